@@ -1,0 +1,1 @@
+"""A mesh-free PDE solver."""

@@ -1,0 +1,1 @@
+"""Problem files: their text, their schema, and the checked problem."""

@@ -1,0 +1,52 @@
+"""Everything about a run except its problem."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveFloat, PositiveInt
+
+from pdebench.schema import Model, Schema, validated
+
+
+class Choice(BaseModel):
+    """One file of a Hydra group. Keys beyond those declared here are the choice's own options."""
+
+    model_config = ConfigDict(extra="allow", frozen=True)
+
+    name: str
+    description: str = ""
+    methods: list[Literal["collocation", "rbf", "bsde"]]
+
+    def options(self, model: type[Model], group: str) -> Model:
+        return validated(model, self.model_extra, group)
+
+
+class TestSet(Schema):
+    """Where the result is scored against the exact solution."""
+
+    __test__ = False
+
+    points: PositiveInt = 10_000
+    boundary_points: NonNegativeInt = 0
+    grid: PositiveInt | None = None  # nodes per axis over the bounding box; replaces `points`
+
+
+class Settings(Schema):
+    network: Choice
+    optimizer: Choice
+    sampler: Choice
+    activation: Literal["tanh", "sigmoid", "silu", "sin", "gelu", "relu"] | None = None
+    constraints: Literal["soft", "hard"] = "soft"
+    scaling: Literal["auto", "measure", "none"] = "auto"
+    weights: dict[str, PositiveFloat] = {}
+    test: TestSet = TestSet()
+    seed: NonNegativeInt = 0
+    tol: PositiveFloat | None = None
+    max_seconds: PositiveFloat | None = None
+    plots: bool = True
+
+    @property
+    def method(self) -> str:
+        return self.network.methods[0]
+
+    def as_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")

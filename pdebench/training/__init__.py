@@ -1,0 +1,1 @@
+"""The loop that every method and optimizer shares."""
