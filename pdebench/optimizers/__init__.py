@@ -1,0 +1,1 @@
+"""Levenberg-Marquardt and its linear algebra, and adapters to optax."""
