@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from pdebench.schema import Model, Schema, validated
 
@@ -42,6 +42,7 @@ class Settings(Schema):
     seed: NonNegativeInt = 0
     tol: PositiveFloat | None = None
     max_seconds: PositiveFloat | None = None
+    checkpoint_seconds: NonNegativeFloat = 5
     plots: bool = True
 
     @property

@@ -1,0 +1,5 @@
+# @package _global_
+defaults:
+  - override /network: shared
+  - override /optimizer: adam
+  - override /sampler: euler

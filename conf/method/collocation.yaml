@@ -1,0 +1,5 @@
+# @package _global_
+defaults:
+  - override /network: auto
+  - override /optimizer: lm
+  - override /sampler: adaptive
