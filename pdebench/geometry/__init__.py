@@ -1,0 +1,1 @@
+"""Shapes, and the points, normals and measures of the regions they make. NumPy only."""

@@ -1,0 +1,166 @@
+"""Pieces of a patch: the parts on which a label, such as the regions on its two sides, is constant."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from pdebench.geometry.cloud import Cloud, by_rejection
+from pdebench.geometry.draws import Draw, fixed_draw, golden_sequence
+from pdebench.geometry.shape import Patch, lengths
+
+Labelling = Callable[[np.ndarray, np.ndarray], np.ndarray]  # (points, normals) -> integers; 0 is dropped
+
+_CURVE_CELLS = 2048
+_SURVEY_POINTS = 8192
+_SECTIONS = 32  # a bracket round a change of label shrinks by this factor in each pass
+_GAUSS_NODES = 0.5 + np.array([-0.5, 0.5]) / 3**0.5
+
+
+def _placed(patch: Patch, unit: np.ndarray, extra: np.ndarray | None = None) -> Cloud:
+    return Cloud(*patch.place(unit), np.empty((len(unit), 0)) if extra is None else extra)
+
+
+def _stretch(cloud: Cloud, scale: np.ndarray) -> np.ndarray:
+    """Proportional to the area in coordinates divided by `scale`, per physical area."""
+    return lengths(cloud.normals * scale)
+
+
+@dataclass(frozen=True, eq=False)
+class Arc:
+    """A stretch of a curve in the plane, cut into cells that hold no kink."""
+
+    patch: Patch
+    edges: np.ndarray  # the parameters at which the cells meet
+
+    def at(self, parameters: np.ndarray) -> Cloud:
+        return _placed(self.patch, parameters.reshape(-1, 1))
+
+    @cached_property
+    def survey(self) -> Cloud:
+        """A Gauss rule with two points in each cell."""
+        widths = np.diff(self.edges)
+        cloud = self.at(self.edges[:-1, None] + widths[:, None] * _GAUSS_NODES)
+        return replace(cloud, weights=cloud.weights * widths.repeat(2) / 2)
+
+    def split(self, labelling: Labelling) -> list[tuple[int, "Arc"]]:
+        def labels_at(parameters: np.ndarray) -> np.ndarray:
+            cloud = self.at(parameters)
+            return labelling(cloud.points, cloud.normals).reshape(parameters.shape)
+
+        start, end = self.edges[0], self.edges[-1]
+        # Closer to an end than this, a label says more about the neighbouring curve than about this one.
+        margin = min(1e-7, (end - start) / 4)
+        middles = (self.edges[:-1] + self.edges[1:]) / 2
+        probes = np.sort(np.append(middles, [start + margin, end - margin]))[None]
+        labels = labels_at(probes)
+        if (labels == labels[0, 0]).all():
+            return [(int(labels[0, 0]), self)] if labels[0, 0] else []
+        for _ in range(9):
+            rows, columns = np.nonzero(labels[:, 1:] != labels[:, :-1])
+            # Rounding makes a label flicker right at its change: one bracket a row is enough by then.
+            if probes[0, -1] - probes[0, 0] < 1e-7:
+                rows, first = np.unique(rows, return_index=True)
+                columns = columns[first]
+            probes = np.linspace(probes[rows, columns], probes[rows, columns + 1], _SECTIONS + 1, axis=1)
+            labels = labels_at(probes)
+        cuts = np.unique(np.append(probes[:, 0], [start, end]))
+        spans = zip(labels_at((cuts[:-1] + cuts[1:]) / 2), cuts[:-1], cuts[1:], strict=True)
+        return [(int(label), self._between(a, b)) for label, a, b in spans if label and b - a > margin]
+
+    def _between(self, start: float, end: float) -> "Arc":
+        inner = self.edges[(start + 1e-8 < self.edges) & (self.edges < end - 1e-8)]
+        # A short arc still needs cells of its own for the next split.
+        return Arc(self.patch, _distinct(np.append(inner, np.linspace(start, end, 65))))
+
+    def sample(self, count: int, draw: Draw, extra: int, scale: np.ndarray) -> Cloud:
+        shares = (self.survey.weights * _stretch(self.survey, scale)).reshape(-1, 2).sum(axis=1)
+        unit = draw(count, 1 + extra)
+        parameters = np.interp(unit[:, 0] * shares.sum(), np.append(0, shares.cumsum()), self.edges)
+        cloud = _placed(self.patch, parameters[:, None], unit[:, 1:])
+        return replace(cloud, weights=1 / _stretch(cloud, scale))
+
+
+def _distinct(parameters: np.ndarray) -> np.ndarray:
+    ordered = np.sort(parameters)
+    return ordered[np.append(True, np.diff(ordered) > 1e-13)]
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """The points of a patch that carry given labels, in any dimension but two."""
+
+    patch: Patch
+    survey: Cloud
+    surveyed: int  # how many parameters were tried for the survey
+    conditions: tuple[tuple[Labelling, int], ...] = ()
+
+    def split(self, labelling: Labelling) -> list[tuple[int, "Sheet"]]:
+        labels = labelling(self.survey.points, self.survey.normals)
+        return [
+            (label, Sheet(self.patch, self.survey[labels == label], self.surveyed, conditions))
+            for label in np.unique(labels[labels != 0]).tolist()
+            for conditions in [(*self.conditions, (labelling, label))]
+        ]
+
+    def sample(self, count: int, draw: Draw, extra: int, scale: np.ndarray) -> Cloud:
+        freedom = len(scale) - 1
+        densities = self.survey.weights * _stretch(self.survey, scale) * self.surveyed
+        ceiling = densities.max() * (1 - 1e-9)
+
+        def attempt(candidates: int) -> Cloud:
+            unit = draw(candidates, freedom + extra)
+            cloud = _placed(self.patch, unit[:, :freedom], unit[:, freedom:])
+            cloud = cloud[cloud.weights * _stretch(cloud, scale) > ceiling * golden_sequence(candidates)]
+            for labelling, label in self.conditions:
+                cloud = cloud[labelling(cloud.points, cloud.normals) == label]
+            return cloud
+
+        cloud = by_rejection(attempt, count, np.minimum(densities / ceiling, 1).sum() / self.surveyed)
+        return replace(cloud, weights=1 / _stretch(cloud, scale))
+
+
+Piece = Arc | Sheet
+
+
+def whole(patch: Patch, dimension: int) -> Piece:
+    if dimension == 2:
+        return Arc(patch, _distinct(np.append(patch.kinks, np.linspace(0, 1, _CURVE_CELLS + 1))))
+    count = 1 if dimension == 1 else _SURVEY_POINTS
+    cloud = _placed(patch, fixed_draw(count, dimension - 1))
+    return Sheet(patch, replace(cloud, weights=cloud.weights / count)[cloud.weights > 0], count)
+
+
+@dataclass(frozen=True)
+class Facing:
+    """A piece, with the sign that turns its patch's normals the way they are wanted."""
+
+    piece: Piece
+    sign: int
+
+    def turned(self, cloud: Cloud) -> Cloud:
+        return replace(cloud, normals=self.sign * cloud.normals + 0.0)
+
+    @property
+    def survey(self) -> Cloud:
+        return self.turned(self.piece.survey)
+
+
+def sample_surface(surface: Sequence[Facing], count: int, draw: Draw, extra: int, scale: np.ndarray) -> Cloud:
+    """`count` points, spread by area in coordinates divided by `scale`."""
+    if not surface or count == 0:
+        return Cloud.empty(len(scale), extra)
+    if len(scale) == 1 and extra == 0:
+        return Cloud.joined([facing.survey for facing in surface])
+    surveys = [facing.piece.survey for facing in surface]
+    shares = np.array([survey.weights @ _stretch(survey, scale) for survey in surveys])
+    # A small hole or a short edge matters more than its area says: it gets a quarter of an equal share.
+    shares = np.maximum(shares, shares.mean() / 4)
+    counts = np.diff(np.rint(np.append(0, shares.cumsum()) / shares.sum() * count)).astype(int)
+    clouds = [
+        facing.turned(facing.piece.sample(int(own), draw, extra, scale)).with_measure(survey.weights.sum())
+        for facing, survey, own in zip(surface, surveys, counts, strict=True)
+        if own
+    ]
+    return Cloud.joined(clouds).with_measure(sum(survey.weights.sum() for survey in surveys))

@@ -1,0 +1,123 @@
+"""Boxes, ellipsoids and star-shaped curves."""
+
+from collections.abc import Callable
+from functools import partial
+from math import gamma, pi
+
+import numpy as np
+
+from pdebench.errors import InputError
+from pdebench.geometry.shape import Patch, Placed, Shape, lengths, turned_right
+
+
+class Box(Shape):
+    def __init__(self, lower: np.ndarray, upper: np.ndarray):
+        self.lower, self.upper = lower, upper
+        self.patches = [
+            Patch(partial(self._face, axis, side)) for axis in range(len(lower)) for side in (-1, 1)
+        ]
+
+    def contains(self, points: np.ndarray) -> np.ndarray:
+        inside = np.ones(len(points), bool)
+        for column, low, high in zip(points.T, self.lower, self.upper, strict=True):
+            inside &= (low <= column) & (column <= high)
+        return inside
+
+    def _face(self, axis: int, side: int, unit: np.ndarray) -> Placed:
+        extent = self.upper - self.lower
+        points = self.lower + np.insert(unit, axis, 0, axis=1) * extent
+        points[:, axis] = (self.upper if side > 0 else self.lower)[axis]
+        normals = np.zeros_like(points)
+        normals[:, axis] = side
+        return points, normals, np.full(len(unit), np.delete(extent, axis).prod())
+
+
+class Ellipsoid(Shape):
+    """Of dimension two or more."""
+
+    center: np.ndarray
+
+    def __init__(self, center: np.ndarray, semi_axes: np.ndarray):
+        self.center, self.semi_axes = center, semi_axes
+        self.lower, self.upper = center - semi_axes, center + semi_axes
+        self.patches = [Patch(self._surface)]
+
+    def contains(self, points: np.ndarray) -> np.ndarray:
+        return lengths((points - self.center) / self.semi_axes) <= 1
+
+    def _surface(self, unit: np.ndarray) -> Placed:
+        directions = on_sphere(unit)
+        gradients = directions / self.semi_axes
+        slopes = lengths(gradients)
+        areas = sphere_area(self.dimension) * self.semi_axes.prod() * slopes
+        return self.center + directions * self.semi_axes, gradients / slopes[:, None], areas
+
+
+def ellipsoid(center: np.ndarray, semi_axes: np.ndarray) -> Shape:
+    return Ellipsoid(center, semi_axes) if len(center) > 1 else Box(center - semi_axes, center + semi_axes)
+
+
+def sphere_area(dimension: int) -> float:
+    return 2 * pi ** (dimension / 2) / gamma(dimension / 2)
+
+
+def on_sphere(unit: np.ndarray) -> np.ndarray:
+    """An area-preserving map from the unit cube [n, d - 1] onto the unit sphere [n, d]."""
+    dimension = unit.shape[1] + 1
+    angle = 2 * pi * unit[:, :1]
+    circle = np.hstack([np.cos(angle), np.sin(angle)])
+    if dimension == 2:
+        return circle
+    if dimension == 3:
+        height = 2 * unit[:, 1:] - 1
+        return np.hstack([np.sqrt(1 - height**2) * circle, height])
+    # The squared length of all coordinates but two is distributed as Beta(d/2 - 1, 1).
+    rest = unit[:, 1:2] ** (2 / (dimension - 2))
+    return np.hstack([np.sqrt(1 - rest) * circle, np.sqrt(rest) * on_sphere(unit[:, 2:])])
+
+
+class Polar(Shape):
+    """The points within `radius(theta)` of the centre, for theta from 0 to 2 pi."""
+
+    center: np.ndarray
+
+    def __init__(
+        self,
+        center: np.ndarray,
+        radius: Callable[[np.ndarray], np.ndarray],
+        slope: Callable[[np.ndarray], np.ndarray],
+    ):
+        self.center, self._radius, self._slope = center, radius, slope
+        self.patches = [Patch(self._curve)]
+        angles = np.linspace(0, 2 * pi, 8193)
+        radii = radius(angles)
+        _check_radii(angles, radii)
+        outline = radii[:, None] * np.stack([np.cos(angles), np.sin(angles)], axis=1)
+        bulge = np.abs(np.diff(outline, 2, axis=0)).max(axis=0)  # more than can hide between two angles
+        self.lower, self.upper = center + outline.min(axis=0) - bulge, center + outline.max(axis=0) + bulge
+
+    def contains(self, points: np.ndarray) -> np.ndarray:
+        offsets = points - self.center
+        return lengths(offsets) <= self._radius(np.arctan2(offsets[:, 1], offsets[:, 0]) % (2 * pi))
+
+    def _curve(self, unit: np.ndarray) -> Placed:
+        angles, outward = 2 * pi * unit[:, 0], on_sphere(unit)
+        radii = self._radius(angles)[:, None]
+        normals = radii * outward + self._slope(angles)[:, None] * turned_right(outward)
+        speeds = lengths(normals)
+        return self.center + radii * outward, normals / speeds[:, None], 2 * pi * speeds
+
+
+def _check_radii(angles: np.ndarray, radii: np.ndarray) -> None:
+    faulty = ~(np.isfinite(radii) & (radii > 0))
+    if faulty.any():
+        worst = np.where(faulty, np.nan_to_num(radii, nan=0, posinf=0), 1).argmin()
+        raise InputError(
+            f"the radius is {radii[worst]:.3g} at theta = {angles[worst]:.4g}; "
+            "it must be positive for every theta from 0 to 2*pi"
+        )
+    if abs(radii[0] - radii[-1]) > 1e-10 * radii.max():
+        raise InputError(
+            f"the radius is {radii[0]:.10g} at theta = 0 but {radii[-1]:.10g} at theta = 2*pi, so the "
+            "curve does not close; use a formula of period 2*pi"
+        )
