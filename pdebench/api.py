@@ -1,0 +1,72 @@
+"""The Python interface. Bad input raises InputError."""
+
+import re
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import jax
+
+from pdebench.configuration.compose import compose
+from pdebench.configuration.overrides import plain
+from pdebench.problems.files import ProblemSpec, load_source
+from pdebench.problems.source import ProblemSource
+from pdebench.runs import methods, solving
+from pdebench.runs.folder import RunFolder
+from pdebench.runs.result import Result, load_result
+
+
+def load_problem(problem: ProblemSpec, overrides: Mapping[str, Any] | None = None) -> ProblemSource:
+    """A checked problem, from a built-in name, the path of a YAML file, or a dict of the same keys.
+
+    `overrides` changes values by dotted key, as in `{"define.lam": 10}`.
+    """
+    changes = {
+        re.sub(r"^[+~]*", r"\g<0>problem.", key): value for key, value in plain(overrides or {}).items()
+    }
+    source = load_source(problem, changes)
+    with jax.enable_x64(True):
+        methods.check_problem(methods.build_problem(source))
+    return source
+
+
+def solve(
+    problem: ProblemSpec,
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    folder: str | PathLike[str] | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Result:
+    """Solve a problem. Check the result's `usable` before you rely on it.
+
+    Keywords are the command's settings: `network="mlp"`, `tol=1e-8`, `weights={"boundary": 10}`.
+    `overrides` takes dotted keys: `{"network.width": 20, "problem.define.lam": 10}`. With `folder`,
+    checkpoints and results are written there, as the command does. Ctrl-C returns the best solution so far.
+    """
+    attendance = solving.Attendance(progress)
+    sitting = solving.Sitting(compose(plain({**settings, **(overrides or {})}), problem), attendance)
+    if folder is None:
+        return sitting.run(None)
+    run = RunFolder(Path(folder))
+    run.create(sitting.job)
+    with run.locked():
+        return sitting.run(run)
+
+
+def resume(
+    folder: str | PathLike[str],
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    progress: bool = False,
+    **settings: Any,
+) -> Result:
+    """Go on from the last checkpoint in a run's folder."""
+    changes = plain({**settings, **(overrides or {})})
+    return solving.resume(RunFolder(Path(folder)), changes, solving.Attendance(progress))
+
+
+def load(folder: str | PathLike[str]) -> Result:
+    """The result in a run's folder."""
+    return load_result(RunFolder(Path(folder)))

@@ -1,0 +1,1 @@
+"""The `pdebench` command: the only code that knows Hydra."""

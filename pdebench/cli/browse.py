@@ -1,0 +1,47 @@
+"""`pdebench list` and `pdebench check`."""
+
+from argparse import Namespace
+
+from pdebench.configuration.catalog import GROUPS, descriptions
+from pdebench.errors import InputError, suggestion
+
+
+def list_choices(command: Namespace) -> int:
+    for group in command.groups:
+        if group not in GROUPS:
+            raise InputError(f"there is no group '{group}'. {suggestion(group, GROUPS)}")
+    sections = []
+    for group in command.groups or GROUPS:
+        lines = [f"  {name:<22} {text}" for name, text in descriptions(group).items()]
+        sections.append("\n".join([group, *lines]))
+    print("\n\n".join(sections))
+    return 0
+
+
+def check(command: Namespace) -> int:
+    from pdebench.cli.hydra_settings import HydraSettings
+    from pdebench.cli.overrides import read_words
+    from pdebench.configuration.compose import compose
+    from pdebench.problems.files import kind_of
+    from pdebench.runs import methods
+
+    words = read_words(command.overrides)
+    job = compose(words.single(), command.problem.removeprefix("problem="))
+    folder = HydraSettings(words.for_hydra).folder("run.dir", job)
+
+    import jax
+
+    with jax.enable_x64(True):
+        problem = methods.build_problem(job.source)
+        print(methods.describe_problem(problem), flush=True)
+        # The picture comes before the checks: it is most useful when one of them fails.
+        if job.settings.plots and kind_of(job.source.document) == "pde":
+            from pdebench.plots.check import plot_problem
+
+            folder.mkdir(parents=True, exist_ok=True)
+            plot_problem(problem, folder / "geometry.png")
+            print(f"Geometry and normals: {folder / 'geometry.png'}", flush=True)
+        methods.check_problem(problem)
+        methods.method_module(job.settings).create(problem, job.settings)
+    print("No fault found.")
+    return 0

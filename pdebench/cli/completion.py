@@ -1,0 +1,64 @@
+"""Tab completion. Hydra supplies each shell's hook, which calls back with the line typed so far."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from hydra._internal.core_plugins.bash_completion import BashCompletion
+from hydra._internal.core_plugins.fish_completion import FishCompletion
+from hydra._internal.core_plugins.zsh_completion import ZshCompletion
+
+from pdebench.cli.overrides import read_words
+from pdebench.cli.parser import COMMANDS
+from pdebench.configuration.catalog import GROUPS, names_in
+from pdebench.configuration.compose import compose
+from pdebench.errors import InputError
+
+_SHELLS: dict[str, Any] = {"bash": BashCompletion, "zsh": ZshCompletion, "fish": FishCompletion}
+_ACTIONS = ("install", "uninstall", "query")
+
+
+def complete(request: str) -> int:
+    action, _, shell = request.partition("=")
+    if action not in _ACTIONS or shell not in _SHELLS:
+        raise InputError(f"-sc {request}: write install=SHELL or uninstall=SHELL, with {', '.join(_SHELLS)}")
+    if action == "query":
+        print("\n".join(completions(os.environ.get("COMP_LINE", ""))))
+    else:
+        getattr(_SHELLS[shell](config_loader=None), action)()
+    return 0
+
+
+def completions(line: str) -> list[str]:
+    """Where there are none, the shell offers file names."""
+    try:
+        *before, word = shlex.split(line + "\0")[1:] or [""]
+    except ValueError:  # inside quotes
+        return []
+    word = word.removesuffix("\0")
+    key, equals, values = word.partition("=")
+    if before[:1] in (["list"], ["check"]) and len(before) == 1:
+        options = list(GROUPS) if before == ["list"] else names_in("problem")
+    elif before and before[0] in COMMANDS:
+        options = []
+    elif equals:
+        earlier = values[: values.rfind(",") + 1]
+        options = [f"{key}={earlier}{name}" for name in names_in(key)] if key in GROUPS else []
+    else:
+        options = [*([] if before else COMMANDS), *(f"{group}=" for group in GROUPS), "hydra.run.dir="]
+        with suppress(InputError):
+            job = compose(read_words([w for w in before if "=" in w]).combinations()[0])
+            options += _keys(job.resolved(), "", word)
+    return sorted({option for option in options if option.startswith(word)})
+
+
+def _keys(values: dict[str, Any], prefix: str, word: str) -> Iterator[str]:
+    for name, value in values.items():
+        if not isinstance(value, dict):
+            yield from [] if name in ("name", "description", "methods") else [f"{prefix}{name}="]
+        elif word.startswith(f"{prefix}{name}."):
+            yield from _keys(value, f"{prefix}{name}.", word)
+        else:
+            yield f"{prefix}{name}."

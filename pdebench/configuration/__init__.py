@@ -1,0 +1,1 @@
+"""From the conf folder and overrides to a problem and its settings."""

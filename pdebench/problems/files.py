@@ -1,0 +1,96 @@
+"""From a built-in name, a path or a dict to a ProblemSource."""
+
+import stat
+from collections.abc import Iterator, Mapping
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from pdebench.configuration.catalog import METHODS_OF_KIND, conf_folder, names_in
+from pdebench.configuration.overrides import Overrides, overridden, plain
+from pdebench.errors import InputError, located, suggestion
+from pdebench.problems.source import ProblemSource
+from pdebench.yaml_text import parse_yaml
+
+MAX_PROBLEM_BYTES = 1_000_000
+MAX_DATA_BYTES = 200_000_000
+
+ProblemSpec = str | PathLike[str] | Mapping[str, Any] | ProblemSource
+
+
+def load_source(problem: ProblemSpec, overrides: Overrides | None = None) -> ProblemSource:
+    """The keys of `overrides` start with `problem.`, as on the command line."""
+    source, folder = _unchanged(problem)
+    with located(source.label):
+        document = overridden({"problem": source.document}, overrides or {})["problem"]
+        if (kind := kind_of(document)) not in list(METHODS_OF_KIND):
+            raise InputError(f"kind: '{kind}' is not a kind of problem. {suggestion(kind, METHODS_OF_KIND)}")
+        files = {}
+        for key, name in _named_files(document):
+            with located(key):
+                # A problem written on Windows has backslashes in its paths.
+                path = folder / name.replace("\\", "/")
+                files[name] = source.files[name] if name in source.files else _read(path, MAX_DATA_BYTES)
+    original = source.original or source.document
+    return ProblemSource(source.label, document, files, None if document == original else original)
+
+
+def kind_of(document: Mapping[str, Any]) -> str:
+    return document.get("kind", "pde")
+
+
+def _unchanged(problem: ProblemSpec) -> tuple[ProblemSource, Path]:
+    """The problem as written, and the folder that its paths are relative to."""
+    if isinstance(problem, ProblemSource):
+        return problem, Path()
+    if isinstance(problem, Mapping):
+        return ProblemSource("problem", plain(problem)), Path()
+    label = fspath(problem) if isinstance(problem, PathLike) else str(problem)
+    if label.lower().endswith((".yaml", ".yml")):
+        path = Path(label).expanduser()
+    elif label in names_in("problem"):
+        path = conf_folder() / "problem" / f"{label}.yaml"
+    else:
+        raise InputError(
+            f"problem={label}: there is no such built-in problem, and a file's name must end in "
+            f".yaml or .yml. {suggestion(label, names_in('problem'))}"
+        )
+    text = _read(path, MAX_PROBLEM_BYTES)
+    with located(label):
+        document = parse_yaml(text)
+        if not isinstance(document, dict):
+            raise InputError(f"expected keys such as 'domain:' and 'equations:', but got {document!r:.80}")
+    return ProblemSource(label, document), path.parent
+
+
+def _read(path: Path, limit: int) -> bytes:
+    try:
+        status = path.stat()
+        # Devices, pipes and the files of /proc have no size, and are no data of the problem's.
+        if not stat.S_ISREG(status.st_mode) or status.st_size == 0:
+            raise InputError(f"'{path}' is empty or is not an ordinary file")
+        if status.st_size > limit:
+            raise InputError(f"'{path}' has {status.st_size:,} bytes; shorten it to the limit of {limit:,}")
+        return path.read_bytes()
+    except InputError:
+        raise
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read '{path}': {getattr(error, 'strerror', error)}") from None
+
+
+def _named_files(document: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    if isinstance(document.get("data"), str):
+        yield "data", document["data"]
+    for key, value in document.items():
+        yield from _shape_files(value, key)
+
+
+def _shape_files(node: Any, key: str) -> Iterator[tuple[str, str]]:
+    if isinstance(node, dict):
+        if "shape" in node and isinstance(node.get("file"), str):
+            yield f"{key}.file", node["file"]
+        for name, child in node.items():
+            yield from _shape_files(child, f"{key}.{name}")
+    elif isinstance(node, list):
+        for index, child in enumerate(node):
+            yield from _shape_files(child, f"{key}[{index}]")

@@ -1,0 +1,159 @@
+"""A run's folder. It stands alone, and belongs to one run."""
+
+import csv
+import io
+import json
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from pdebench.configuration.job import Job
+from pdebench.errors import InputError, located
+from pdebench.problems.source import ProblemSource
+from pdebench.runs.storage import write_atomically
+from pdebench.schema import Schema, validated
+from pdebench.settings import Settings
+from pdebench.training.display import Row
+from pdebench.yaml_text import dump_yaml, parse_yaml
+
+FORMAT = 1
+_SECTIONS = ("origin", "problem")
+
+
+class FolderTaken(InputError):
+    """The folder holds another run."""
+
+
+class _Origin(Schema):
+    """What config.yaml holds beside the problem and the settings."""
+
+    format: int
+    label: str
+    overrides: dict[str, Any]
+    published: dict[str, float]
+    files: list[str]
+    original: dict[str, Any] | None
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.config = path / "config.yaml"
+        self.inputs = path / "inputs"
+        self.checkpoint = path / "checkpoint.npz"
+        self.solution = path / "solution.npz"
+        self.history = path / "history.csv"
+        self.result = path / "result.json"
+        self.plots = path / "plots"
+        self.log = path / "log.txt"
+
+    def require_free(self) -> None:
+        for own in (self.config, self.result, self.checkpoint, self.solution, self.history, self.inputs):
+            if own.exists():
+                raise FolderTaken(
+                    f"'{self.path}' already holds {own.name}, and a run never overwrites another. "
+                    f"Name a new folder, or go on with: pdebench resume {self.path}"
+                )
+
+    def create(self, job: Job) -> None:
+        """A new folder appears with the job already in it, so that it can always be resumed."""
+        if not self.path.exists():
+            draft = RunFolder(self.path.with_name(f".{uuid.uuid4().hex}.partial"))
+            draft.path.mkdir(parents=True)
+            draft.write_job(job)
+            try:
+                draft.path.rename(self.path)
+                return
+            except OSError:  # another run was quicker
+                shutil.rmtree(draft.path)
+        with self.locked():
+            self.require_free()
+            self.write_job(job)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The system drops the lock of a process that was killed."""
+        import filelock
+
+        try:
+            lock = filelock.FileLock(self.path / ".lock").acquire(timeout=0)
+        except filelock.Timeout:
+            raise FolderTaken(f"another process is running in '{self.path}'; wait for it to end") from None
+        with lock:
+            yield
+
+    def write_job(self, job: Job) -> None:
+        source = job.source
+        for index, (name, content) in enumerate(source.files.items()):
+            self.inputs.mkdir(exist_ok=True)
+            write_atomically(self._input(index, name), content)
+        origin = _Origin(
+            format=FORMAT,
+            label=source.label,
+            overrides=job.overrides,
+            published=job.published,
+            files=list(source.files),
+            original=source.original,
+        )
+        write_atomically(self.config, dump_yaml(job.resolved() | {"origin": origin.model_dump()}))
+
+    def read_job(self) -> Job:
+        if not self.config.is_file():
+            raise InputError(f"'{self.path}' is not a run's folder: it has no {self.config.name}")
+        with located(str(self.config)):
+            values = parse_yaml(self.config.read_bytes(), max_values=1_000_000)
+            if not (isinstance(values, dict) and all(isinstance(values.get(k), dict) for k in _SECTIONS)):
+                raise InputError("this is not the configuration of a run")
+            if (found := values["origin"].get("format")) != FORMAT:
+                raise InputError(f"it has format {found}, and this version reads {FORMAT}; upgrade pdebench")
+            origin, document = validated(_Origin, values.pop("origin"), "origin"), values.pop("problem")
+            settings = validated(Settings, values)
+        files = {name: self._input(index, name).read_bytes() for index, name in enumerate(origin.files)}
+        source = ProblemSource(origin.label, document, files, origin.original)
+        return Job(source, settings, origin.overrides, origin.published)
+
+    def write_history(self, history: list[Row]) -> None:
+        columns = ["iteration", "seconds", "loss", "estimated_error"]
+        text = io.StringIO()
+        names = dict.fromkeys(columns + [name for row in history for name in row])
+        writer = csv.DictWriter(text, list(names), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(history)
+        write_atomically(self.history, text.getvalue())
+
+    def read_history(self) -> list[Row]:
+        if not self.history.exists():
+            return []
+        rows = csv.DictReader(self.history.read_text(encoding="utf-8").splitlines())
+        try:
+            return [{name: float(cell) if cell else None for name, cell in row.items()} for row in rows]
+        except (ValueError, TypeError):
+            raise InputError(f"'{self.history}' is damaged; delete it") from None
+
+    def write_result(self, result: dict[str, Any]) -> None:
+        write_atomically(self.result, json.dumps(result, indent=2, ensure_ascii=False) + "\n")
+
+    def read_result(self) -> dict[str, Any] | None:
+        if not self.result.exists():
+            return None
+        try:
+            result = json.loads(self.result.read_bytes())
+        except ValueError:
+            result = None
+        if not (isinstance(result, dict) and result.get("format") == FORMAT and "status" in result):
+            raise InputError(f"'{self.result}' is not a result of format {FORMAT}; delete it and resume")
+        return result
+
+    def _input(self, index: int, name: str) -> Path:
+        return self.inputs / f"{index}-{PureWindowsPath(name).name}"
+
+
+def runs_below(path: Path) -> list[RunFolder]:
+    """Folders that look like runs, in natural order; hidden ones are drafts."""
+    found = {file.parent for name in ("config.yaml", "result.json") for file in path.rglob(name)}
+    visible = [run for run in found if not any(p.startswith(".") for p in run.relative_to(path).parts)]
+    visible.sort(key=lambda run: [part.zfill(12) if part.isdecimal() else part for part in run.parts])
+    return [RunFolder(run) for run in visible]

@@ -1,0 +1,75 @@
+"""The content of result.json, and the few lines of it that the user reads."""
+
+import json
+import platform
+from typing import Any
+
+from pdebench import __version__
+from pdebench.configuration.catalog import SOLVER_GROUPS
+from pdebench.configuration.job import Job
+from pdebench.configuration.overrides import Overrides, plain
+from pdebench.runs.folder import FORMAT
+
+Report = dict[str, Any]
+
+
+def is_usable(report: Report) -> bool:
+    return report["status"] in ("converged", "stopped")
+
+
+def is_complete(report: Report | None) -> bool:
+    """Whether resuming with the same settings would change nothing."""
+    return report is not None and report.get("ending") in ("tol", "finished", "not_finite")
+
+
+def blank_report(status: str, reason: str | None, problem: str, overrides: Overrides) -> Report:
+    return {
+        "format": FORMAT,
+        "status": status,
+        "reason": reason,
+        "problem": problem,
+        "relative_l2": None,
+        "estimated_error": None,
+        "overrides": overrides,
+    }
+
+
+def job_report(job: Job, status: str, reason: str | None, entries: Report | None = None) -> Report:
+    settings = job.settings
+    report = blank_report(status, reason, job.source.label, job.overrides) | (entries or {})
+    report |= {group: getattr(settings, group).name for group in SOLVER_GROUPS}
+    report |= {"method": settings.method, "seed": settings.seed, "published": job.published}
+    # JSON has no NaN or infinity.
+    return json.loads(json.dumps(plain(report)), parse_constant=lambda name: None)
+
+
+def environment() -> Report:
+    import jax
+    import jaxlib
+    import numpy
+    import scipy
+
+    versions = {module.__name__: module.__version__ for module in (jax, jaxlib, numpy, scipy)}
+    return {
+        "device": jax.devices()[0].device_kind,
+        "versions": {"pdebench": __version__, "python": platform.python_version(), **versions},
+    }
+
+
+def report_text(report: Report) -> str:
+    lines = [("status", report["status"])]
+    if report.get("value") is not None:
+        lines.append(("value", f"{report['value']:.10g}"))
+    for name, found in (report.get("inferred") or {}).items():
+        value, spread = found["value"], found["standard_error"]
+        shown = "undetermined" if value is None else f"{value:.8g}"
+        lines.append((name, shown + (" (no standard error)" if spread is None else f" +- {spread:.2g}")))
+    for key, title in (("estimated_error", "estimated error"), ("relative_l2", "relative L2 error")):
+        if report.get(key) is not None:
+            lines.append((title, f"{report[key]:.2e}"))
+    if seconds := report.get("seconds"):
+        lines.append(("seconds", "{total:.1f} (compile {compile:.1f}, solve {solve:.1f})".format(**seconds)))
+    lines += [("note", note) for note in report.get("notes", [])]
+    if report.get("reason"):
+        lines.append(("reason", report["reason"]))
+    return "\n".join(f"{title:<18} {text}" for title, text in lines)

@@ -1,0 +1,71 @@
+"""A solution as its users call it: in double precision, whatever JAX's global setting."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.typing import ArrayLike
+
+from pdebench.errors import InputError
+
+
+class Solution:
+    """The computed field. Points have one column per name in `variables`."""
+
+    def __init__(self, field: Any) -> None:
+        if not hasattr(field, "evaluate"):
+            raise InputError("this run holds u at the starting point only; read `value` in its result.json")
+        self._field = field
+        self.problem = field.problem
+        self.variables: tuple[str, ...] = tuple(field.problem.variables)
+        self.unknowns: tuple[str, ...] = tuple(field.problem.unknowns)
+
+    def __call__(self, points: ArrayLike | Sequence[Any]) -> jax.Array:
+        """[..., variables] to [..., unknowns], as a JAX function: `grad`, `jit` and `vmap` apply."""
+        if isinstance(points, jax.core.Tracer) and not jax.config.jax_enable_x64:
+            return self._pointwise(_through_double(lambda point: self._field(point[None])[0]), points)
+        with jax.enable_x64(True):
+            array = jnp.asarray(points, jnp.float64)
+            return self._field(self._rows(array)).reshape(*array.shape[:-1], len(self.unknowns))
+
+    def evaluate(
+        self, points: ArrayLike | Sequence[Any], formulas: Sequence[str] | None = None
+    ) -> np.ndarray:
+        """NumPy values of `formulas` (by default the unknowns), a column each; nan outside the domain."""
+        array = np.asarray(points, np.float64)
+        with jax.enable_x64(True):
+            values = self._field.evaluate(self._rows(array), None if formulas is None else list(formulas))
+        return values.reshape(*array.shape[:-1], values.shape[-1])
+
+    def _pointwise(self, function: Callable[[jax.Array], jax.Array], points: Any) -> jax.Array:
+        return jax.vmap(function)(self._rows(points)).reshape(*points.shape[:-1], len(self.unknowns))
+
+    def _rows(self, points: Any) -> Any:
+        if points.shape[-1:] != (len(self.variables),):
+            names = ", ".join(self.variables)
+            raise InputError(
+                f"the last axis of the points must hold {names}, but the shape is {points.shape}"
+            )
+        return points.reshape(-1, len(self.variables))
+
+
+def _through_double(function: Callable[[jax.Array], jax.Array]) -> Callable[[jax.Array], jax.Array]:
+    """`function` of one point for a caller in single precision.
+
+    Large weights cancel in a trained network, so it must run in double precision. JAX would transpose
+    its derivative outside the double-precision context; taking the Jacobian inside leaves only a
+    product with the tangent to the caller.
+    """
+
+    @jax.custom_jvp
+    def rounded(point: jax.Array) -> jax.Array:
+        with jax.enable_x64(True):
+            return function(point.astype(jnp.float64)).astype(jnp.float32)
+
+    @rounded.defjvp
+    def derivative(primals: tuple[jax.Array], tangents: tuple[jax.Array]) -> tuple[jax.Array, jax.Array]:
+        return rounded(*primals), _through_double(jax.jacfwd(function))(*primals) @ tangents[0]
+
+    return rounded

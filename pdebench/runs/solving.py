@@ -1,0 +1,117 @@
+"""One sitting of a run: check, train, score, write."""
+
+import signal
+import threading
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+import jax
+
+from pdebench.configuration.compose import amended
+from pdebench.configuration.job import Job
+from pdebench.configuration.overrides import Overrides
+from pdebench.runs import methods
+from pdebench.runs.folder import RunFolder
+from pdebench.runs.report import environment, is_complete, job_report
+from pdebench.runs.result import Result, load_result
+from pdebench.runs.storage import load_tree, save_tree
+from pdebench.runs.verdict import verdict
+from pdebench.training.clock import Clock
+from pdebench.training.display import progress_display
+from pdebench.training.loop import Checkpoint, train
+from pdebench.training.signals import on_signals
+
+
+@dataclass(frozen=True)
+class Attendance:
+    """How the caller takes part."""
+
+    progress: bool = False
+    signals: tuple[signal.Signals, ...] = (signal.SIGINT,)
+    started: float = field(default_factory=time.perf_counter)
+
+
+class Sitting:
+    """Making one refuses bad input, so that nothing need be written before."""
+
+    def __init__(self, job: Job, attendance: Attendance, stored: dict[str, Any] | None = None) -> None:
+        self.job, self.attendance, self.stored = job, attendance, stored
+        self.clock = Clock(attendance.started, stored["seconds"] if stored else None)
+        self.stop = threading.Event()
+        self.module = methods.method_module(job.settings)
+        with jax.enable_x64(True), self.clock.watching_compiler():
+            self.problem = methods.build_problem(job.source)
+            methods.check_problem(self.problem)
+            self.method = self.module.create(self.problem, job.settings)
+
+    def run(self, folder: RunFolder | None) -> Result:
+        """The caller holds the folder's lock."""
+        with on_signals(self.attendance.signals, self.stop.set), self.clock.watching_compiler():
+            return self._solve(None) if folder is None else self._solve_and_write(folder)
+
+    def _solve_and_write(self, folder: RunFolder) -> Result:
+        """result.json is written last: it marks a whole folder."""
+        try:
+            result = self._solve(folder)
+            result.write_outputs(folder)
+        except Exception as error:
+            folder.write_result(job_report(self.job, "failed", f"{type(error).__name__}: {error}"))
+            raise
+        result.report["seconds"] = self.clock.seconds()
+        folder.write_result(result.report)
+        return result
+
+    def _solve(self, folder: RunFolder | None) -> Result:
+        settings = self.job.settings
+
+        def save(checkpoint: Checkpoint) -> None:
+            self.stored = vars(checkpoint) | {"optimizer": settings.as_dict()["optimizer"]}
+            if folder is not None:
+                save_tree(folder.checkpoint, self.stored)
+                folder.write_history(checkpoint.history)
+
+        with jax.enable_x64(True), progress_display(self.attendance.progress) as show:
+            outcome, ending, history = train(
+                self.method, settings, self._resumed(), self.clock, self.stop, save, show
+            )
+            status, reason = verdict(outcome, ending, settings.tol)
+            restored = self.module.restore(self.problem, settings, outcome.solution)
+            scores = {} if status == "failed" else methods.score(restored, settings)
+        entries = {
+            "estimated_error": outcome.estimated_error,
+            "ending": ending,
+            "iterations": history[-1]["iteration"] if history else 0,
+            **outcome.details,
+            **scores,
+            "notes": outcome.notes + scores.get("notes", []),
+            "seconds": self.clock.seconds(),
+            **environment(),
+        }
+        report = job_report(self.job, status, reason, entries)
+        result = Result(self.job, report, history, outcome.solution, outcome.figures, self.stored)
+        result.restored = restored
+        return result
+
+    def _resumed(self) -> Checkpoint | None:
+        if self.stored is None:
+            return None
+        # New options, such as more steps, reopen a run that had finished.
+        same_options = self.stored["optimizer"] == self.job.settings.as_dict()["optimizer"]
+        return Checkpoint(
+            self.stored["state"], self.stored["history"], self.stored["finished"] and same_options
+        )
+
+
+def resume(folder: RunFolder, overrides: Overrides, attendance: Attendance) -> Result:
+    folder.read_job()  # no lock file is left in a folder that is not a run's
+    with folder.locked():
+        job = amended(folder.read_job(), overrides)
+        if not overrides and folder.solution.exists() and is_complete(folder.read_result()):
+            return load_result(folder)
+        sitting = Sitting(
+            job, attendance, load_tree(folder.checkpoint) if folder.checkpoint.exists() else None
+        )
+        folder.result.unlink(missing_ok=True)
+        folder.write_job(job)
+        return sitting.run(folder)

@@ -1,0 +1,33 @@
+"""A run's status, from what the method found and why the loop ended."""
+
+import math
+
+import jax
+import numpy as np
+
+from pdebench.training.loop import Ending
+from pdebench.training.method import Outcome
+
+
+def verdict(outcome: Outcome, ending: Ending, tol: float | None) -> tuple[str, str | None]:
+    """The status, and its reason where the user has something to do."""
+    estimate = float(outcome.estimated_error)
+    if ending == "not_finite" or math.isnan(estimate) or not _is_finite(outcome):
+        return "failed", outcome.doubt or (
+            "Training met a value that is not finite. Check that every formula is defined on the whole "
+            "domain (log, sqrt, division), or try a smaller learning rate or another seed."
+        )
+    if ending == "signal":
+        return "interrupted", "The best solution so far is kept; resume the run to go on."
+    if outcome.doubt or math.isinf(estimate):
+        return "unreliable", outcome.doubt or "The error could not be estimated. Train for longer."
+    if outcome.at_rounding_level or (tol is not None and estimate <= tol):
+        return "converged", None
+    if ending == "max_seconds":
+        return "stopped", "max_seconds ran out; resume the run to go on."
+    return "stopped", None if tol is None else f"Training ended before the estimate reached tol={tol:g}."
+
+
+def _is_finite(outcome: Outcome) -> bool:
+    leaves = map(np.asarray, jax.tree.leaves(outcome.solution))
+    return all(np.isfinite(leaf).all() for leaf in leaves if leaf.dtype.kind == "f")

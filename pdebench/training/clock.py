@@ -1,0 +1,47 @@
+"""Where a run's time goes."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import jax.monitoring
+
+
+class Clock:
+    """Seconds in all, tracing and compiling, and solving, added to those of a run's earlier sittings."""
+
+    def __init__(self, started: float, earlier: dict[str, float] | None = None) -> None:
+        self._started = started
+        self._earlier = earlier or {"total": 0.0, "compile": 0.0, "solve": 0.0}
+        self._compile_spans: list[tuple[float, float]] = []
+        self._compile = 0.0
+        self._solve = 0.0
+
+    def seconds(self) -> dict[str, float]:
+        now = {"total": time.perf_counter() - self._started, "compile": self._compile, "solve": self._solve}
+        return {name: round(self._earlier[name] + value, 3) for name, value in now.items()}
+
+    @contextmanager
+    def watching_compiler(self) -> Iterator[None]:
+        jax.monitoring.register_event_time_span_listener(self._record)
+        try:
+            yield
+        finally:
+            jax.monitoring.unregister_event_time_span_listener(self._record)
+
+    @contextmanager
+    def solving(self) -> Iterator[None]:
+        start, compiled = time.perf_counter(), self._compile
+        yield
+        self._solve += max(0.0, time.perf_counter() - start - (self._compile - compiled))
+
+    def _record(self, event: str, start_time: float, end_time: float, **details: str | int) -> None:
+        if not event.startswith("/jax/core/compile/"):
+            return
+        # Spans arrive as they end, so an outer trace follows the inner ones, and replaces them.
+        while self._compile_spans and self._compile_spans[-1][1] > start_time:
+            inner_start, inner_end = self._compile_spans.pop()
+            self._compile -= inner_end - inner_start
+            start_time = min(start_time, inner_start)
+        self._compile_spans.append((start_time, end_time))
+        self._compile += end_time - start_time

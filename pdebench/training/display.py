@@ -1,0 +1,41 @@
+"""Progress for whoever is watching: one live line in a terminal, plain lines in a log."""
+
+import math
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+SECONDS_BETWEEN_LOG_LINES = 2.0
+
+Row = dict[str, float | None]
+
+
+def describe_row(row: Row) -> str:
+    words = [f"iteration {row['iteration']:>6}", f"{row['seconds']:6.1f} s", f"loss {row['loss']:.3e}"]
+    if row["estimated_error"] is not None:
+        words.append(f"estimated error {row['estimated_error']:.1e}")
+    if row.get("value") is not None:
+        words.append(f"value {row['value']:.8g}")
+    return "  ".join(words)
+
+
+@contextmanager
+def progress_display(visible: bool) -> Iterator[Callable[[Row], None]]:
+    if not visible:
+        yield lambda row: None
+    elif sys.stderr.isatty():
+        from rich.console import Console
+
+        with Console(stderr=True).status("compiling", refresh_per_second=4) as status:
+            yield lambda row: status.update(describe_row(row))
+    else:
+        last = -math.inf
+
+        def log(row: Row) -> None:
+            nonlocal last
+            if time.monotonic() - last >= SECONDS_BETWEEN_LOG_LINES:
+                last = time.monotonic()
+                print(describe_row(row), file=sys.stderr, flush=True)
+
+        yield log
