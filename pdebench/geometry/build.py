@@ -166,6 +166,7 @@ def _level_set(keys: _Keys) -> Shape:
 
 def _polygon(keys: _Keys) -> Shape:
     from pdebench.geometry.polygon import Polygon, from_rings
+    from pdebench.geometry.polygon_files import read_outline
 
     keys.needs_dimension(2)
 
@@ -177,12 +178,27 @@ def _polygon(keys: _Keys) -> Shape:
                 )
             return np.array([keys.point(vertex) for vertex in vertices]).reshape(-1, 2)
 
+    if "file" in keys.spec:
+        if "vertices" in keys.spec or "holes" in keys.spec:
+            raise InputError("give either 'file', or 'vertices' and 'holes', but not both")
+        name, data = keys.file()
+        with located(name):
+            return Polygon(read_outline(name, data, keys.scope.coordinates))
     holes = keys.spec.get("holes") or []
     rings = [ring("vertices", keys["vertices"])]
     rings += [
         ring(f"holes[{i}]", hole) for i, hole in enumerate(holes if isinstance(holes, list) else [holes])
     ]
     return Polygon(from_rings(rings))
+
+
+def _stl(keys: _Keys) -> Shape:
+    from pdebench.geometry.solid import read_solid
+
+    keys.needs_dimension(3)
+    name, data = keys.file()
+    with located(name):
+        return read_solid(data)
 
 
 _KINDS: dict[str, tuple[Callable[[_Keys], Shape], tuple[str, ...]]] = {
@@ -192,6 +208,7 @@ _KINDS: dict[str, tuple[Callable[[_Keys], Shape], tuple[str, ...]]] = {
     "polar": (_polar, ("center", "radius")),
     "polygon": (_polygon, ("vertices", "holes", "file")),
     "level_set": (_level_set, ("formula", "lower", "upper")),
+    "stl": (_stl, ("file",)),
     "union": (lambda keys: Union(keys.parts()), ("of",)),
     "intersection": (lambda keys: Intersection(keys.parts()), ("of",)),
     "difference": (lambda keys: Difference(keys.parts()), ("of",)),

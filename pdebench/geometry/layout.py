@@ -6,7 +6,10 @@ from functools import cache, lru_cache
 import numpy as np
 
 from pdebench.geometry.cloud import Cloud
+from pdebench.geometry.corners import Corner, Outline
 from pdebench.geometry.draws import Draw
+from pdebench.geometry.holes import Hole, find_holes
+from pdebench.geometry.near import Near, interior_near, surface_near
 from pdebench.geometry.partition import OUTSIDE, Partition
 from pdebench.geometry.pieces import Facing, sample_surface
 from pdebench.geometry.shape import Shape
@@ -20,14 +23,15 @@ class Layout:
     """A point belongs to the first region that holds it; None holds whatever is left.
 
     The samplers return exactly `count` points, or none if the set is empty. `extra` asks for further
-    unit-cube columns, drawn jointly with the points.
+    unit-cube columns, drawn jointly with the points. With `near`, in the plane, they return up to `count`
+    points that crowd towards it.
     """
 
     def __init__(self, domain: Shape, regions: Sequence[Shape | None]):
         self.domain, self.regions = domain, list(regions)
         self.partition = Partition(domain, regions)
         self._volume = cache(lambda region: Volume(self.partition, region))
-        self._kept_boundary = lru_cache(maxsize=256)(self._select_boundary)
+        self.boundary_pieces = lru_cache(maxsize=256)(self._select_boundary)
 
     @property
     def boundary_names(self) -> list[str]:
@@ -49,28 +53,74 @@ class Layout:
             (first, second) for first, second in self.partition.surfaces if OUTSIDE < first < second
         )
 
-    def interior(self, region: int, count: int, draw: Draw, extra: int = 0) -> Cloud:
+    def interior(
+        self, region: int, count: int, draw: Draw, extra: int = 0, near: Near | None = None
+    ) -> Cloud:
+        if near is not None:
+            return interior_near(self.partition, region, near, count, draw, extra)
         return self._volume(region).sample(count, draw, extra)
 
     def boundary(
-        self, region: int, count: int, draw: Draw, keep: Keep | None = None, extra: int = 0
+        self,
+        region: int,
+        count: int,
+        draw: Draw,
+        keep: Keep | None = None,
+        extra: int = 0,
+        near: Near | None = None,
     ) -> Cloud:
         """On the domain's boundary next to `region`. What `keep` selects is remembered: pass the same one."""
-        lower, upper = self.bounds(region)
-        return sample_surface(self._kept_boundary(region, keep), count, draw, extra, upper - lower)
+        return self._on(self.boundary_pieces(region, keep), region, count, draw, extra, near)
 
-    def interface(self, first: int, second: int, count: int, draw: Draw, extra: int = 0) -> Cloud:
+    def interface(
+        self, first: int, second: int, count: int, draw: Draw, extra: int = 0, near: Near | None = None
+    ) -> Cloud:
         """Normals point from `first` into `second`."""
-        lower, upper = self.bounds(min(first, second, key=self.measure))
         surface = self.partition.surfaces.get((first, second), [])
+        return self._on(surface, min(first, second, key=self.measure), count, draw, extra, near)
+
+    def corners(self, region: int) -> list[Corner]:
+        """The vertices of a plane region's outline, with those where an interface meets the boundary."""
+        return Outline(self.partition.outline(region)).corners() if self.domain.dimension == 2 else []
+
+    def junctions(self, region: int, label: Keep) -> list[Corner]:
+        """Where `label(points, names)`, an integer, changes along a smooth stretch of a plane boundary."""
+        if self.domain.dimension != 2:
+            return []
+        # Doubled and made odd, because a piece with the label 0 is dropped.
+        pieces = self._split_boundary(region, lambda points, names: 2 * label(points, names) + 1)
+        edge, whole = Outline([facing for _, facing in pieces]), Outline(self.partition.outline(region))
+        return [
+            Corner(point, normal, np.pi, *whole.reaches(point[None], normal[None]))
+            for before, after, normal in edge.smooth_joints()
+            if pieces[before][0] != pieces[after][0]
+            for point in [edge.paths[after][0]]
+        ]
+
+    def holes(self, region: int) -> list[Hole]:
+        """In 2-D and 3-D, one for each hole or inclusion, and for each round shape cut out of the edge."""
+        return find_holes(self.partition, region)
+
+    def _on(
+        self, surface: list[Facing], region: int, count: int, draw: Draw, extra: int, near: Near | None
+    ) -> Cloud:
+        if near is not None:
+            return surface_near(surface, near, count, draw, extra)
+        lower, upper = self.bounds(region)
         return sample_surface(surface, count, draw, extra, upper - lower)
 
     def _select_boundary(self, region: int, keep: Keep | None) -> list[Facing]:
-        surface = self.partition.surfaces.get((region, OUTSIDE), [])
         if keep is None:
-            return surface
+            return self.partition.surfaces.get((region, OUTSIDE), [])
+        return [facing for _, facing in self._split_boundary(region, keep)]
 
-        def kept(points: np.ndarray, normals: np.ndarray) -> np.ndarray:
-            return np.broadcast_to(keep(points, self.partition.names_at(points, normals)), len(points)) * 1
+    def _split_boundary(self, region: int, label: Keep) -> list[tuple[int, Facing]]:
+        def labelling(points: np.ndarray, normals: np.ndarray) -> np.ndarray:
+            labels = label(points, self.partition.names_at(points, normals))
+            return np.broadcast_to(labels, len(points)).astype(int)
 
-        return [Facing(part, facing.sign) for facing in surface for _, part in facing.piece.split(kept)]
+        return [
+            (value, Facing(part, facing.sign))
+            for facing in self._select_boundary(region, None)
+            for value, part in facing.piece.split(labelling)
+        ]

@@ -38,6 +38,14 @@ class Arc:
         return _placed(self.patch, parameters.reshape(-1, 1))
 
     @cached_property
+    def nodes(self) -> np.ndarray:
+        return self.at(self.edges).points
+
+    @cached_property
+    def box(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.nodes.min(axis=0), self.nodes.max(axis=0)
+
+    @cached_property
     def survey(self) -> Cloud:
         """A Gauss rule with two points in each cell."""
         widths = np.diff(self.edges)
@@ -66,7 +74,9 @@ class Arc:
             probes = np.linspace(probes[rows, columns], probes[rows, columns + 1], _SECTIONS + 1, axis=1)
             labels = labels_at(probes)
         cuts = np.unique(np.append(probes[:, 0], [start, end]))
-        spans = zip(labels_at((cuts[:-1] + cuts[1:]) / 2), cuts[:-1], cuts[1:], strict=True)
+        # Three votes, because a curve may touch another at a single point.
+        votes = labels_at(cuts[:-1, None] + np.diff(cuts)[:, None] * golden_sequence(3))
+        spans = zip(np.median(votes, axis=1), cuts[:-1], cuts[1:], strict=True)
         return [(int(label), self._between(a, b)) for label, a, b in spans if label and b - a > margin]
 
     def _between(self, start: float, end: float) -> "Arc":
@@ -76,10 +86,13 @@ class Arc:
 
     def sample(self, count: int, draw: Draw, extra: int, scale: np.ndarray) -> Cloud:
         shares = (self.survey.weights * _stretch(self.survey, scale)).reshape(-1, 2).sum(axis=1)
-        unit = draw(count, 1 + extra)
-        parameters = np.interp(unit[:, 0] * shares.sum(), np.append(0, shares.cumsum()), self.edges)
-        cloud = _placed(self.patch, parameters[:, None], unit[:, 1:])
+        cloud = self.spread(shares, draw(count, 1 + extra))
         return replace(cloud, weights=1 / _stretch(cloud, scale))
+
+    def spread(self, shares: np.ndarray, unit: np.ndarray) -> Cloud:
+        """Points from the first column of `unit`, each cell getting its share of them."""
+        parameters = np.interp(unit[:, 0] * shares.sum(), np.append(0, shares.cumsum()), self.edges)
+        return _placed(self.patch, parameters[:, None], unit[:, 1:])
 
 
 def _distinct(parameters: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ _FEW_EDGES = 32  # up to here each edge is a patch, and so is sure of its share 
 
 class Polygon(Shape):
     def __init__(self, outline: shapely.Polygon | shapely.MultiPolygon):
-        _check(outline)
+        check_outline(outline)
         self.outline = shapely.orient_polygons(shapely.remove_repeated_points(outline))
         shapely.prepare(self.outline)
         self.lower, self.upper = np.reshape(self.outline.bounds, (2, 2))
@@ -35,6 +35,8 @@ def _chains(ring: np.ndarray) -> list[np.ndarray]:
 def from_rings(rings: list[np.ndarray]) -> shapely.Polygon:
     """The first ring is the outline and the others are holes. Any of them may repeat its first vertex."""
     for ring in rings:
+        if not np.isfinite(ring).all():
+            raise InputError("a vertex of the polygon is missing or is not a finite number")
         if len(np.unique(ring, axis=0)) < 3:
             raise InputError(f"a polygon or hole needs 3 or more different vertices, but got {ring.tolist()}")
     return shapely.Polygon(_closed(rings[0]), [_closed(ring) for ring in rings[1:]])
@@ -45,12 +47,10 @@ def _closed(ring: np.ndarray) -> np.ndarray:
     return ring[:-1] if (abs(ring[-1] - ring[0]) <= 1e-12 * np.ptp(ring, axis=0)).all() else ring
 
 
-def _check(outline: shapely.Geometry) -> None:
+def check_outline(outline: shapely.Geometry) -> None:
     count = shapely.get_num_coordinates(outline)
     if count > MAX_VERTICES + 1:
         raise InputError(f"the polygon has {count} vertices and the limit is {MAX_VERTICES}; simplify it")
-    if not np.isfinite(shapely.get_coordinates(outline)).all():
-        raise InputError("a vertex of the polygon is not a finite number")
     if outline.convex_hull.area == 0:
         raise InputError("the polygon has no area: its vertices lie on one line")
     if outline.is_valid:

@@ -34,7 +34,7 @@ class Volume:
         """An upper bound of `side` times each coordinate."""
         points, normals = side * self._surface.points, side * self._surface.normals
         arcs = [facing.piece for facing in self._outline if isinstance(facing.piece, Arc)]
-        seen = np.vstack([points, *(side * arc.at(arc.edges).points for arc in arcs)])
+        seen = np.vstack([points, *(side * arc.nodes for arc in arcs)])
         furthest = seen.max(axis=0)
         face = np.where(normals == 1, points, -np.inf).max(axis=0)
         # The surface may reach further between the points seen, by about their spacing.
