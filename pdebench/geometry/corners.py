@@ -10,7 +10,7 @@ from pdebench.geometry.contours import crossing
 from pdebench.geometry.pieces import Arc, Facing
 from pdebench.geometry.shape import turned_right
 
-_STRAIGHT = 1e-5  # radians
+_STRAIGHT = 1e-3  # radians; curves that join tangentially seem to bend by nearly this much
 _BESIDE = 1e-9  # a step in a curve's parameter that is sure to leave a kink
 
 

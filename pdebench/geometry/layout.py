@@ -5,11 +5,11 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from pdebench.geometry.cloud import Cloud
+from pdebench.geometry.cloud import Cloud, Near
 from pdebench.geometry.corners import Corner, Outline
 from pdebench.geometry.draws import Draw
 from pdebench.geometry.holes import Hole, find_holes
-from pdebench.geometry.near import Near, interior_near, surface_near
+from pdebench.geometry.near import interior_near, surface_near
 from pdebench.geometry.partition import OUTSIDE, Partition
 from pdebench.geometry.pieces import Facing, sample_surface
 from pdebench.geometry.shape import Shape

@@ -2,24 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from pdebench.geometry.cloud import Cloud
+from pdebench.geometry.cloud import Cloud, Near
 from pdebench.geometry.draws import Draw
 from pdebench.geometry.partition import Partition
 from pdebench.geometry.pieces import Arc, Facing
 from pdebench.geometry.primitives import on_sphere
 from pdebench.geometry.shape import lengths
-
-
-class Near(NamedTuple):
-    """Distances from `point` between `smallest` and `largest`."""
-
-    point: np.ndarray
-    smallest: float
-    largest: float
 
 
 def interior_near(partition: Partition, region: int, near: Near, count: int, draw: Draw, extra: int) -> Cloud:
