@@ -55,8 +55,8 @@ def _check_events(text: str | bytes, max_values: float) -> None:
     for count, event in enumerate(yaml.parse(text, _LOADER)):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         _check_size(depth, count / 2, max_values)
-        if getattr(event, "tag", None):
-            raise _fault(event, f"YAML tags such as {event.tag} are not read; remove it")
+        if tag := getattr(event, "tag", None):
+            raise _fault(event, f"YAML tags such as {tag} are not read; remove it")
 
 
 def _check_size(depth: int, count: float, max_values: float) -> None:

@@ -24,7 +24,7 @@ class Solution:
 
     def __call__(self, points: ArrayLike | Sequence[Any]) -> jax.Array:
         """[..., variables] to [..., unknowns], as a JAX function: `grad`, `jit` and `vmap` apply."""
-        if isinstance(points, jax.core.Tracer) and not jax.config.jax_enable_x64:
+        if isinstance(points, jax.core.Tracer) and jnp.result_type(float) == jnp.float32:
             return self._pointwise(_through_double(lambda point: self._field(point[None])[0]), points)
         with jax.enable_x64(True):
             array = jnp.asarray(points, jnp.float64)

@@ -39,7 +39,7 @@ class Table:
     def as_csv(self) -> str:
         """With every digit."""
         columns = self.columns
-        return "".join(map(csv_line, [columns, *([row.get(name) for name in columns] for row in self.rows)]))
+        return csv_line(columns) + "".join(csv_line([row.get(name) for name in columns]) for row in self.rows)
 
     def as_markdown(self) -> str:
         lines = [[re.sub(r"[\\`*<>\[\]|&$~]|\b_|_\b", r"\\\g<0>", c) for c in line] for line in self._shown()]

@@ -1,0 +1,133 @@
+"""The table regression's rows (tests/tables/*.yaml), their recorded figures, and the verdict on new ones."""
+
+import json
+import math
+import statistics
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pdebench.cli.overrides import read_words
+from pdebench.configuration.compose import compose
+from pdebench.errors import located
+from pdebench.runs.folder import RunFolder
+from pdebench.schema import Schema, validated
+from pdebench.yaml_text import parse_yaml
+
+ROOT = Path(__file__).resolve().parents[1]
+TABLES = ROOT / "tests" / "tables"
+
+# One run's entry in recorded/NAME.json: `figure` (null when there is none) and `status`.
+Measurement = dict[str, Any]
+
+
+class Row(Schema):
+    name: str
+    overrides: list[str] = []
+    metric: str = "relative_l2"
+    against: float | None = None
+    target: float | None = None
+    seed_limit: float | None = None
+    seeds: list[int] = [0]
+    slack: float = 100
+    ci: bool = False
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(word.replace("problem=.", f"problem={TABLES}/.") for word in self.overrides)
+
+    def published(self) -> float | None:
+        return (
+            None
+            if self.against
+            else compose(read_words(list(self.words)).single()).published.get(self.metric)
+        )
+
+    def measurement(self, report: dict[str, Any]) -> Measurement:
+        figure: Any = report
+        for step in self.metric.split("."):
+            figure = figure.get(step) if isinstance(figure, dict) else None
+        if figure is not None and self.against:
+            figure = abs(figure / self.against - 1)
+        return {"figure": figure, "status": report["status"]}
+
+    def faults(self, measured: dict[int, Measurement], recorded: dict[int, Measurement]) -> list[str]:
+        """All seeds together are held to the limit by their median; fewer are held to `seed_limit`."""
+        limit = self.target or self.published() or math.inf
+        seed_limit = self.seed_limit or math.inf
+        if set(measured) < set(self.seeds) and self.seed_limit:
+            limit = math.inf
+        values = figures(measured)
+        median, worst = statistics.median(values), max(values)
+        before = max(figures(recorded), default=math.inf)
+        tests = [
+            (math.isinf(worst), "a run gave no figure"),
+            (median > limit, f"the median {median:.2e} is above the limit {limit:.2e}"),
+            (worst > seed_limit, f"the worst seed's {worst:.2e} is above its limit {seed_limit:.2e}"),
+            (median > self.slack * before, f"the median {median:.2e} is far above the recorded {before:.2e}"),
+        ]
+        return [f"{self.name}: {message}" for failed, message in tests if failed]
+
+
+class _TableFile(Schema):
+    title: str
+    description: str = ""
+    overrides: list[str] = []
+    seeds: list[int] = [0]
+    slack: float = 100
+    rows: list[Row]
+
+
+@dataclass(frozen=True)
+class ResultTable:
+    name: str
+    title: str
+    description: str
+    rows: list[Row]
+    recorded: dict[str, dict[int, Measurement]]  # by row and seed
+
+    def record(self, measured: dict[str, dict[int, Measurement]]) -> None:
+        kept = {row.name: dict(sorted(self.updated(row, measured).items())) for row in self.rows}
+        _record_file(self.name).parent.mkdir(exist_ok=True)
+        _record_file(self.name).write_text(json.dumps(kept, indent=1) + "\n", encoding="utf-8")
+
+    def updated(self, row: Row, measured: dict[str, dict[int, Measurement]]) -> dict[int, Measurement]:
+        return self.recorded[row.name] | measured.get(row.name, {})
+
+
+def figures(measurements: dict[int, Measurement]) -> list[float]:
+    return [math.inf if entry["figure"] is None else entry["figure"] for entry in measurements.values()]
+
+
+def table_names() -> list[str]:
+    return sorted(path.stem for path in TABLES.glob("*.yaml"))
+
+
+def read_table(name: str) -> ResultTable:
+    with located(f"{name}.yaml"):
+        table = validated(_TableFile, parse_yaml((TABLES / f"{name}.yaml").read_bytes()))
+    common = {"seeds": table.seeds, "slack": table.slack}
+    rows = [
+        Row(**common | row.model_dump(exclude_unset=True) | {"overrides": table.overrides + row.overrides})
+        for row in table.rows
+    ]
+    stored = json.loads(_record_file(name).read_bytes()) if _record_file(name).exists() else {}
+    recorded = {
+        row.name: {int(seed): entry for seed, entry in stored.get(row.name, {}).items()} for row in rows
+    }
+    return ResultTable(name, table.title, table.description, rows, recorded)
+
+
+def run_job(words: tuple[str, ...], seed: int, path: Path) -> dict[str, Any]:
+    """The result of the command, which goes on from whatever `path` holds already."""
+    folder = RunFolder(path)
+    start = [*words, f"seed={seed}", "plots=false", f"hydra.run.dir='{path}'"]
+    arguments = ["resume", str(path)] if folder.config.exists() else start
+    done = subprocess.run([sys.executable, "-m", "pdebench", *arguments], capture_output=True, text=True)
+    return folder.read_result() or {"status": "failed", "reason": done.stderr[-500:]}
+
+
+def _record_file(name: str) -> Path:
+    return TABLES / "recorded" / f"{name}.json"

@@ -1,0 +1,103 @@
+"""The loop and the verdict, on a method whose error halves at each step."""
+
+import math
+import threading
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pdebench.runs.storage import load_tree, save_tree
+from pdebench.runs.verdict import verdict
+from pdebench.settings import Settings
+from pdebench.training.clock import Clock
+from pdebench.training.loop import Checkpoint, train
+from pdebench.training.method import Outcome, Progress
+
+CHOICE = {"name": "any", "methods": ["collocation"]}
+
+
+class Halving:
+    def __init__(self, nan_at=None, optimism=1):
+        self.nan_at, self.optimism = nan_at, optimism
+
+    def start(self):
+        return {"step": 0, "error": np.ones(())}
+
+    def advance(self, state):
+        step, error = state["step"] + 1, state["error"] / 2
+        loss = math.nan if step == self.nan_at else error**2
+        return {"step": step, "error": error}, Progress(step, loss, error / self.optimism, step == 20)
+
+    def finish(self, state):
+        return Outcome(state, float(state["error"]))
+
+
+def run(method, checkpoint=None, save=lambda checkpoint: None, stop_after=None, **settings):
+    stop = threading.Event()
+
+    def show(row):
+        if row["iteration"] == stop_after:
+            stop.set()
+
+    settings = Settings(network=CHOICE, optimizer=CHOICE, sampler=CHOICE, **settings)
+    outcome, ending, history = train(
+        method, settings, checkpoint, Clock(time.perf_counter()), stop, save, show
+    )
+    return verdict(outcome, ending, settings.tol)[0], len(history), outcome.estimated_error
+
+
+def test_endings():
+    assert run(Halving()) == ("stopped", 20, 2**-20)
+    assert run(Halving(), tol=1e-3) == ("converged", 10, 2**-10)
+    assert run(Halving(), tol=1e-9) == ("stopped", 20, 2**-20)
+    assert run(Halving(), max_seconds=1e-12) == ("stopped", 0, 1)
+    assert run(Halving(), stop_after=3) == ("interrupted", 3, 2**-3)
+
+
+def test_an_optimistic_running_estimate_does_not_stop_the_run_early():
+    assert run(Halving(optimism=8), tol=1e-3) == ("converged", 10, 2**-10)
+
+
+@pytest.mark.parametrize("step", [1, 10])
+def test_nan_is_never_a_success(step):
+    assert run(Halving(nan_at=step), tol=1e-3)[:2] == ("failed", step)
+
+
+@pytest.mark.parametrize(
+    ("changes", "status"),
+    [
+        ({}, "converged"),
+        ({"doubt": "no"}, "unreliable"),
+        ({"estimated_error": math.inf}, "unreliable"),
+        ({"estimated_error": math.nan}, "failed"),
+        ({"solution": {"layers": [np.array([1, math.nan])]}}, "failed"),
+    ],
+)
+def test_rounding_level_does_not_outrank_a_fault(changes, status):
+    assert (
+        verdict(replace(Outcome({}, 1e-15, at_rounding_level=True), **changes), "finished", None)[0] == status
+    )
+
+
+@given(st.sampled_from([None, 1e-3]), st.integers(0, 20))
+def test_going_on_from_any_checkpoint_repeats_the_unbroken_run(tmp_path_factory, tol, index):
+    saved = []
+
+    def save(checkpoint):
+        saved.append(replace(checkpoint, history=list(checkpoint.history)))
+
+    unbroken = run(Halving(), save=save, tol=tol, checkpoint_seconds=0)
+    path = tmp_path_factory.getbasetemp() / "checkpoint.npz"
+    save_tree(path, vars(saved[index % len(saved)]))
+    assert run(Halving(), Checkpoint(**load_tree(path)), tol=tol) == unbroken
+
+
+def test_nested_compile_spans_count_once():
+    clock = Clock(time.perf_counter(), {"total": 0, "compile": 10, "solve": 0})
+    for start, end in [(0, 1), (3, 4), (5, 6), (2, 7)]:
+        clock._record("/jax/core/compile/jaxpr_trace_duration", start, end)
+    assert clock.seconds()["compile"] == 16

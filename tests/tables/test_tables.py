@@ -1,0 +1,56 @@
+"""The first seed of each row marked `ci`. scripts/tables runs every row and seed."""
+
+import pytest
+from table_rows import Row, read_table, run_job, table_names
+
+
+def rows_by_run():
+    runs = {}
+    for table in map(read_table, table_names()):
+        for row in table.rows:
+            if row.ci:
+                runs.setdefault((row.words, row.seeds[0]), []).append((row, table.recorded[row.name]))
+    return [pytest.param(*run, rows, id=rows[0][0].name) for run, rows in runs.items()]
+
+
+@pytest.mark.tables
+@pytest.mark.parametrize(("words", "seed", "rows"), rows_by_run())
+def test_row_holds(words, seed, rows, tmp_path):
+    report = run_job(words, seed, tmp_path / "run")
+    faults = [
+        fault for row, recorded in rows for fault in row.faults({seed: row.measurement(report)}, recorded)
+    ]
+    assert not faults, report
+
+
+@pytest.mark.parametrize("name", table_names())
+def test_every_row_composes_and_ci_rows_have_something_to_fail(name):
+    table = read_table(name)
+    assert len({row.name for row in table.rows}) == len(table.rows)
+    for row in table.rows:
+        assert row.published() or row.target or table.recorded[row.name] or not row.ci, row.name
+
+
+def seeds(*figures):
+    return {seed: {"figure": figure, "status": "stopped"} for seed, figure in enumerate(figures)}
+
+
+@pytest.mark.parametrize(
+    ("measured", "recorded", "fault"),
+    [
+        (seeds(1e-7, 1e-7, 1e-5), seeds(1e-8), None),
+        (seeds(1e-5), seeds(), None),
+        (seeds(1e-5, 1e-5, 1e-7), seeds(), "above the limit"),
+        (seeds(1e-3), seeds(), "worst seed"),
+        (seeds(1e-7), seeds(1e-12, 1e-10), "far above the recorded"),
+        (seeds(1e-7, 1e-7, None), seeds(), "no figure"),
+    ],
+)
+def test_verdict(measured, recorded, fault):
+    faults = Row(name="row", target=1e-6, seed_limit=1e-4, seeds=[0, 1, 2]).faults(measured, recorded)
+    assert fault in faults[0] if fault else not faults
+
+
+def test_figure_against_a_reference():
+    row = Row(name="row", metric="inferred.D.value", against=2)
+    assert row.measurement({"status": "stopped", "inferred": {"D": {"value": 1.5}}})["figure"] == 0.25
