@@ -1,0 +1,1 @@
+"""Pictures of runs, sweeps and geometry: the only code that knows matplotlib."""
