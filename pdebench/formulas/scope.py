@@ -41,8 +41,8 @@ class SymbolicScope(Interpreter):
         """These names take precedence over definitions."""
         return SymbolicScope(self.definitions, self.coordinates, self.variables | variables)
 
-    def with_normal(self) -> "SymbolicScope":
-        return self.with_variables(normal=np.array([normal(axis) for axis in range(len(self._space))]))
+    def with_normal(self, sign: int = 1) -> "SymbolicScope":
+        return self.with_variables(normal=np.array([sign * normal(axis) for axis in range(len(self._space))]))
 
     def scalar(self, formula: Formula) -> Expr:
         value = self.value(formula)
@@ -129,10 +129,13 @@ class SymbolicScope(Interpreter):
 
 
 class InterfaceScope(SymbolicScope):
-    """Between two regions, each with its own unknowns and definitions."""
+    """Between two regions, each with its own unknowns and definitions.
 
-    def __init__(self, first: SymbolicScope, second: SymbolicScope) -> None:
-        self._sides = (first.with_normal(), second.with_normal())
+    `sign` is -1 where the normals to be supplied point from the second region into the first.
+    """
+
+    def __init__(self, first: SymbolicScope, second: SymbolicScope, sign: int = 1) -> None:
+        self._sides = (first.with_normal(sign), second.with_normal(sign))
         super().__init__({}, first.coordinates, self._sides[0].variables)
 
     def _lookup(self, name: str) -> Any:

@@ -143,6 +143,17 @@ def leaves(roots: Iterable[Expr], *kinds: str) -> list[Expr]:
     return [node for node in walk(roots) if node.operation in kinds]
 
 
+def known_terms(roots: list[Expr], unknown: set[Expr]) -> list[Expr]:
+    """The largest subexpressions that hold neither a field nor one of the `unknown` symbols."""
+    varying: set[Expr] = set()
+    candidates = list(roots)
+    for node in walk(roots):
+        if node.operation == "field" or node in unknown or varying.intersection(node.arguments):
+            varying.add(node)
+            candidates += node.arguments
+    return [node for node in dict.fromkeys(candidates) if node not in varying]
+
+
 def substitute(expression: Expr, replace: Callable[[Expr], Expr]) -> Expr:
     """`expression` with every leaf passed through `replace`."""
     done: dict[Expr, Expr] = {}
