@@ -25,6 +25,8 @@ plots: true
 
 hydra:
   output_subdir: null
+  job:
+    chdir: false
   run:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}
   sweep:

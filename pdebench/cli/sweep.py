@@ -80,6 +80,7 @@ def _run_jobs(
         try:
             if folders:
                 hydra.launch(worker.run, len(folders), root)
+            worker.stop_file.unlink(missing_ok=True)
         except InputError:
             raise
         except Exception as error:  # the jobs that ended still make a table

@@ -6,8 +6,9 @@ from pdebench.configuration.catalog import METHODS_OF_KIND, SOLVER_GROUPS, check
 from pdebench.configuration.job import Job
 from pdebench.configuration.overlay import Overlay, applied, facts_of, read_overlay
 from pdebench.configuration.overrides import Overrides, overridden, steps_of
-from pdebench.errors import InputError, suggestion
+from pdebench.errors import InputError, located, suggestion
 from pdebench.problems.files import ProblemSpec, kind_of, load_source
+from pdebench.problems.keys import ProblemKeys
 from pdebench.problems.source import ProblemSource
 from pdebench.schema import validated
 from pdebench.settings import Settings
@@ -29,6 +30,9 @@ def compose(overrides: Overrides, problem: ProblemSpec | None = None) -> Job:
     of_settings = {k: v for k, v in overrides.items() if k not in of_problem and k not in _CHOSEN_BY_NAME}
 
     source = load_source((defaults | overrides)["problem"] if problem is None else problem, of_problem)
+    if kind_of(source.document) == "pde":
+        with located(source.label):  # a mistyped key need not wait for JAX to load
+            validated(ProblemKeys, source.document)
     experiment = _experiment(overrides.get("experiment"), source)
     asked = {group: checked_name(group, overrides[group]) for group in SOLVER_GROUPS if group in overrides}
     method = _method(kind_of(source.document), asked, experiment.choices)

@@ -28,7 +28,7 @@ def named_columns(solution: Solution, formulas: Sequence[str]) -> dict[str, str]
         if title in solution.variables or columns.setdefault(title, formula) != formula:
             raise InputError(f"'{text}': there is a column '{title}' already; write another_name={formula}")
     # Refuse a bad formula before anything is written.
-    solution.evaluate(_bounds(solution).mean(axis=0, keepdims=True), list(columns.values()))
+    solution.evaluate(np.zeros((1, len(solution.variables))), list(columns.values()))
     return columns
 
 
@@ -59,7 +59,7 @@ def write_vtk(
         )
     axes = [
         [fixed[name]] if name in fixed else np.linspace(lower, upper, nodes)
-        for name, (lower, upper) in zip(solution.variables, _bounds(solution).T, strict=True)
+        for name, lower, upper in zip(solution.variables, *solution.problem.bounds(), strict=True)
     ]
     points = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))
     values = solution.evaluate(points, list(columns.values()))
@@ -83,13 +83,6 @@ def write_vtk(
         cell_types=np.full(len(cells), _CELL_TYPES[len(free)], np.uint8),
         pointData={title: values[used, column] for column, title in enumerate(titles)},
     )
-
-
-def _bounds(solution: Solution) -> np.ndarray:
-    """The lower and the upper end of every variable, as two rows."""
-    problem = solution.problem
-    box = np.array([problem.layout.domain.lower, problem.layout.domain.upper], float)
-    return box if problem.time is None else np.column_stack([box, problem.time])
 
 
 def _free_axes(variables: Sequence[str], fixed: dict[str, float]) -> list[int]:

@@ -10,6 +10,8 @@ from jax.typing import ArrayLike
 
 from pdebench.errors import InputError
 
+RowFunction = Callable[[jax.Array], jax.Array]
+
 
 class Solution:
     """The computed field. Points have one column per name in `variables`."""
@@ -25,7 +27,7 @@ class Solution:
     def __call__(self, points: ArrayLike | Sequence[Any]) -> jax.Array:
         """[..., variables] to [..., unknowns], as a JAX function: `grad`, `jit` and `vmap` apply."""
         if isinstance(points, jax.core.Tracer) and jnp.result_type(float) == jnp.float32:
-            return self._pointwise(_through_double(lambda point: self._field(point[None])[0]), points)
+            return _through_double(self._field)(self._rows(points)).reshape(*points.shape[:-1], -1)
         with jax.enable_x64(True):
             array = jnp.asarray(points, jnp.float64)
             return self._field(self._rows(array)).reshape(*array.shape[:-1], len(self.unknowns))
@@ -39,9 +41,6 @@ class Solution:
             values = self._field.evaluate(self._rows(array), None if formulas is None else list(formulas))
         return values.reshape(*array.shape[:-1], values.shape[-1])
 
-    def _pointwise(self, function: Callable[[jax.Array], jax.Array], points: Any) -> jax.Array:
-        return jax.vmap(function)(self._rows(points)).reshape(*points.shape[:-1], len(self.unknowns))
-
     def _rows(self, points: Any) -> Any:
         if points.shape[-1:] != (len(self.variables),):
             names = ", ".join(self.variables)
@@ -51,21 +50,30 @@ class Solution:
         return points.reshape(-1, len(self.variables))
 
 
-def _through_double(function: Callable[[jax.Array], jax.Array]) -> Callable[[jax.Array], jax.Array]:
-    """`function` of one point for a caller in single precision.
+def _through_double(function: RowFunction) -> RowFunction:
+    """`function`, which treats each row on its own, for a caller in single precision.
 
     Large weights cancel in a trained network, so it must run in double precision. JAX would transpose
-    its derivative outside the double-precision context; taking the Jacobian inside leaves only a
-    product with the tangent to the caller.
+    or batch it later, outside the double-precision context, so both rules are given here.
     """
 
-    @jax.custom_jvp
-    def rounded(point: jax.Array) -> jax.Array:
+    @jax.custom_batching.custom_vmap
+    def sealed(rows: jax.Array) -> jax.Array:
         with jax.enable_x64(True):
-            return function(point.astype(jnp.float64)).astype(jnp.float32)
+            return jax.jit(lambda rows: function(rows.astype(jnp.float64)).astype(jnp.float32))(rows)
+
+    @sealed.def_vmap
+    def batched(size: int, is_batched: Sequence[bool], rows: jax.Array) -> tuple[jax.Array, bool]:
+        values = sealed(rows.reshape(-1, rows.shape[-1]))
+        return values.reshape(*rows.shape[:2], *values.shape[1:]), True
+
+    @jax.custom_jvp
+    def rounded(rows: jax.Array) -> jax.Array:
+        return sealed(rows)
 
     @rounded.defjvp
     def derivative(primals: tuple[jax.Array], tangents: tuple[jax.Array]) -> tuple[jax.Array, jax.Array]:
-        return rounded(*primals), _through_double(jax.jacfwd(function))(*primals) @ tangents[0]
+        jacobian = _through_double(jax.vmap(jax.jacfwd(lambda row: function(row[None])[0])))
+        return rounded(*primals), jnp.einsum("n...d,nd->n...", jacobian(*primals), *tangents)
 
     return rounded
