@@ -2,4 +2,4 @@
 defaults:
   - override /network: shared
   - override /optimizer: adam
-  - override /sampler: euler
+  - override /sampler: paths

@@ -1,0 +1,87 @@
+"""Stochastic gradient steps on a network's objective, each on fresh paths."""
+
+import math
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+
+from pdebench.bsde.network import Network, Weights
+from pdebench.bsde.noise import normals, random_codes
+from pdebench.errors import InputError
+from pdebench.optimizers.first_order import FirstOrderOptions, pack_state, transformation, unpack_state
+from pdebench.settings import Settings
+from pdebench.training.method import State
+
+MAX_NUMBERS_IN_BATCH = 50_000_000
+_HISTORY_ROWS = 50
+
+
+class Trainer:
+    def __init__(self, network: Network, settings: Settings, antithetic: bool) -> None:
+        self.network, self.seed, self.antithetic = network, settings.seed, antithetic
+        options = settings.optimizer.options(FirstOrderOptions, "optimizer").filled(
+            **network.optimizer_defaults
+        )
+        assert options.steps and options.batch
+        self.iterations, self.batch = options.steps, options.batch
+        numbers = self.batch * network.steps * max(network.problem.dimension, 32)
+        if self.batch < 2 or (antithetic and self.batch % 2):
+            raise InputError(
+                f"optimizer.batch: {self.batch}; use 2 or more, and an even number if antithetic"
+            )
+        if numbers > MAX_NUMBERS_IN_BATCH:
+            raise InputError(
+                f"optimizer.batch: {self.batch} paths of {network.steps} steps hold {numbers:,} numbers, over "
+                f"the limit of {MAX_NUMBERS_IN_BATCH:,}; lower it or sampler.steps"
+            )
+        self.optimizer = transformation(settings.optimizer.name, options)
+        in_a_second = int(3e8 / (self.batch * network.steps * network.step_cost))
+        self._chunk = max(1, min(in_a_second, math.ceil(self.iterations / _HISTORY_ROWS)))
+        self._step = jax.jit(self._gradient_step, donate_argnums=(0, 1))
+
+    def start(self) -> State:
+        weights = self.network.new_weights(np.random.default_rng([self.seed, 0]))
+        weights = jax.tree.map(lambda leaf: leaf.astype(jnp.result_type(float), copy=False), weights)
+        moments = pack_state(jax.jit(self.optimizer.init)(weights["trained"]))
+        return {"iteration": 0, "loss": 0.0, "weights": weights, "moments": moments}
+
+    def advance(self, state: State) -> tuple[State, float]:
+        """Also gives the latest value at the start."""
+        first, weights = state["iteration"], state["weights"]
+        moments = unpack_state(jax.eval_shape(self.optimizer.init, weights["trained"]), state["moments"])
+        last, rows = min(first + self._chunk, self.iterations), []
+        drawn = self.batch // (1 + self.antithetic)
+        for iteration in range(first, last):
+            rng = np.random.default_rng([self.seed, 1, iteration])
+            codes = random_codes(rng, self.network.steps, drawn, self.network.problem.dimension)
+            weights, moments, row = self._step(weights, moments, codes, rng.random(self.batch))
+            rows.append(np.asarray(row, float))
+        usable = [row for row in rows if np.isfinite(row).all()] or rows
+        loss, value = (
+            np.mean(usable, axis=0) if self.network.averages else (np.mean(usable, axis=0)[0], rows[-1][1])
+        )
+        weights = jax.tree.map(np.asarray, weights)
+        return {
+            "iteration": last,
+            "loss": float(loss),
+            "weights": weights,
+            "moments": pack_state(moments),
+        }, value
+
+    def _gradient_step(
+        self, weights: Weights, moments: Any, codes: Any, uniforms: Any
+    ) -> tuple[Any, Any, Any]:
+        def objective(trained: Any) -> Any:
+            return self.network.objective(
+                weights | {"trained": trained}, normals(codes, self.antithetic), uniforms
+            )
+
+        gradient, (loss, value, tracked) = jax.grad(objective, has_aux=True)(weights["trained"])
+        # One path that overflows must not spoil the weights. The audit still sees such paths.
+        gradient = jax.tree.map(lambda part: jnp.where(jnp.isfinite(part), part, 0), gradient)
+        updates, moments = self.optimizer.update(gradient, moments, weights["trained"])
+        weights = {"trained": optax.apply_updates(weights["trained"], updates), "tracked": tracked}
+        return weights, moments, jnp.stack([loss, value])
