@@ -18,7 +18,9 @@ _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _INTEGER = re.compile(r"[-+]?[0-9]{1,100}|[-+]?[0-9]{1,3}(_[0-9]{3}){1,30}")
 _REAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
-_SYNTAX_HINT = "Indent with spaces, not tabs, and put quotes around a formula that holds [ ] or ': '."
+_SYNTAX_HINT = (
+    "Use plain spaces, not tabs or no-break spaces, and put quotes around a formula that holds [ ] or ': '."
+)
 
 
 def parse_yaml(text: str | bytes, max_values: float = MAX_VALUES) -> Any:
@@ -26,7 +28,7 @@ def parse_yaml(text: str | bytes, max_values: float = MAX_VALUES) -> Any:
         _check_events(text, max_values)
         root = yaml.compose(text, _LOADER)
     except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        line = _quoted_line(text, error.problem_mark.line) if error.problem_mark else ""
         reason = ", ".join(part for part in (error.context, error.problem) if part)
         raise InputError(f"{line}not valid YAML ({reason}). {_SYNTAX_HINT}") from None
     except (yaml.YAMLError, UnicodeError):
@@ -47,6 +49,12 @@ def dump_yaml(data: Any) -> str:
 
     Dumper.add_representer(str, represent_text)
     return yaml.dump(data, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=110)
+
+
+def _quoted_line(text: str | bytes, index: int) -> str:
+    """Quoted as Python does, which shows tabs and no-break spaces."""
+    lines = (text.decode(errors="replace") if isinstance(text, bytes) else text).splitlines()
+    return f"line {index + 1}, {lines[index]!r:.100}: " if index < len(lines) else "at the end: "
 
 
 def _check_events(text: str | bytes, max_values: float) -> None:

@@ -1,5 +1,6 @@
 """The entry point: the process's environment, the choice of command, and exit statuses."""
 
+import io
 import os
 import sys
 import time
@@ -15,6 +16,8 @@ def main(words: list[str] | None = None) -> int:
     command = parse_command(sys.argv[1:] if words is None else words)
     command.started = started
     _prepare_process()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name such as λ must not crash an ASCII terminal
+        sys.stdout.reconfigure(errors="backslashreplace")
     module, function = command.handler.split(":")
     try:
         return getattr(import_module(f"pdebench.cli.{module}"), function)(command)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pdebench.bsde.document import Document
 from pdebench.configuration.catalog import METHODS_OF_KIND, SOLVER_GROUPS, checked_name, names_in, read_conf
 from pdebench.configuration.job import Job
 from pdebench.configuration.overlay import Overlay, applied, facts_of, read_overlay
@@ -30,9 +31,8 @@ def compose(overrides: Overrides, problem: ProblemSpec | None = None) -> Job:
     of_settings = {k: v for k, v in overrides.items() if k not in of_problem and k not in _CHOSEN_BY_NAME}
 
     source = load_source((defaults | overrides)["problem"] if problem is None else problem, of_problem)
-    if kind_of(source.document) == "pde":
-        with located(source.label):  # a mistyped key need not wait for JAX to load
-            validated(ProblemKeys, source.document)
+    with located(source.label):  # a mistyped key need not wait for JAX to load
+        validated(Document if kind_of(source.document) == "bsde" else ProblemKeys, source.document)
     experiment = _experiment(overrides.get("experiment"), source)
     asked = {group: checked_name(group, overrides[group]) for group in SOLVER_GROUPS if group in overrides}
     method = _method(kind_of(source.document), asked, experiment.choices)

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import jax
+import numpy as np
+from numpy.typing import ArrayLike
 
 from pdebench.configuration.job import Job
 from pdebench.errors import InputError
@@ -53,7 +55,18 @@ class Result:
 
     @cached_property
     def solution(self) -> Solution:
+        if self.job.settings.method == "bsde":
+            raise InputError(
+                "a BSDE run holds u at its starting point only: read `value` in result.json. "
+                "From Python, `gradient_at` gives the learned gradient at other points."
+            )
         return Solution(self.restored)
+
+    def gradient_at(self, t: float, points: ArrayLike) -> np.ndarray:
+        """A BSDE problem's learned ∇u, the hedge or control, at [n, dimension] points that paths visit."""
+        if self.job.settings.method != "bsde":
+            raise InputError("`gradient_at` is for BSDE problems; use `solution.evaluate(points, ['u_x'])`")
+        return self.restored.gradient_at(t, points)
 
     @cached_property
     def restored(self) -> Any:

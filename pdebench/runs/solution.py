@@ -17,8 +17,6 @@ class Solution:
     """The computed field. Points have one column per name in `variables`."""
 
     def __init__(self, field: Any) -> None:
-        if not hasattr(field, "evaluate"):
-            raise InputError("this run holds u at the starting point only; read `value` in its result.json")
         self._field = field
         self.problem = field.problem
         self.variables: tuple[str, ...] = tuple(field.problem.variables)
