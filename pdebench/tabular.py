@@ -22,6 +22,8 @@ _BLANKS = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "–", "�
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d+|\d+\.?|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ ',.])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?", re.ASCII)
 _DOUBTFUL = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 is either about one or about a thousand
+_SIMPLE_UNIT = r"[nuµμmckMG]?(m|s|g|K|Pa|V|A|W|N|J|mol|h|min|bar|rad|deg|°?[CF]|%)[-^\d²³]*[/*· ]?"
+_UNIT = re.compile(rf"-?|\[.*\]|\(\D.*\)|(1/)?({_SIMPLE_UNIT}){{1,4}}")  # in a row of units below the header
 _SPELLINGS = str.maketrans("−–’d\u00a0\u202f\u2009", "--'e   ")
 
 
@@ -53,7 +55,7 @@ def read_chunks(
         top = list(islice(text, _HEADER_WITHIN))
         header = _named_header(top, required, optional) or (headerless and _absent_header(top, required))
         if not header:
-            raise InputError(_no_header(top, required))
+            raise InputError(_no_header(top, required, optional))
         rows = _rows(chain(top[header.lines :], text), header)
         numbers = _Numbers(header.delimiter, missing_ok)
         chunk = list(islice(rows, _CHUNK_ROWS))
@@ -100,7 +102,7 @@ def _named_header(top: list[str], required: Sequence[str], optional: Sequence[st
 
 
 def _numbers_follow(lines: list[str]) -> bool:
-    return any(map(_is_number, next((line for line in lines if line.strip()), "").split()))
+    return any(map(_is_number, next((line for line in lines if line.strip()), "").replace('"', " ").split()))
 
 
 def _without_units(text: str) -> str:
@@ -134,13 +136,13 @@ def _absent_header(top: list[str], required: Sequence[str]) -> _Header | None:
     return None
 
 
-def _no_header(top: list[str], required: Sequence[str]) -> str:
+def _no_header(top: list[str], required: Sequence[str], optional: Sequence[str]) -> str:
     lines = [(number, line.strip()) for number, line in enumerate(top, 1) if line.strip()]
     if any("\0" in line for _, line in lines):
         return "this is not UTF-8 text; save the table as 'CSV UTF-8'"
     if not lines:
         return f"the file is empty; it needs the columns {', '.join(required)}"
-    found = [_places(re.findall(r"\w+", line), list(required)) for _, line in lines]
+    found = [_places(re.findall(r"\w+", line), [*required, *optional]) for _, line in lines]
     best = max(range(len(lines)), key=lambda index: len(found[index]))
     absent = [name for name in required if name not in found[best]] or required
     number, line = lines[best]
@@ -161,7 +163,7 @@ def _rows(lines: Iterable[str], header: _Header) -> Iterator[tuple[int, list[str
         for row in reader:
             start, line = line + 1, header.lines + reader.line_num
             text = "".join(row).strip()
-            is_comment = text.startswith(("#", "%")) and not (
+            is_comment = text.startswith(("#", "%", "```")) and not (
                 len(row) == width and any(map(_is_number, row[1:]))
             )
             if not text.strip("\x1a") or is_comment or row == header.cells:
@@ -174,7 +176,7 @@ def _rows(lines: Iterable[str], header: _Header) -> Iterator[tuple[int, list[str
                     f"table has {width} columns. With decimal commas, separate the cells by semicolons"
                 )
             row += [""] * (width - len(row))
-            holds_units = is_first and all(_is_unit(row[index]) for index in header.columns.values())
+            holds_units = is_first and all(_UNIT.fullmatch(row[i].strip()) for i in header.columns.values())
             is_first = False
             if not holds_units:
                 yield start, row
@@ -185,10 +187,6 @@ def _rows(lines: Iterable[str], header: _Header) -> Iterator[tuple[int, list[str
 def _is_row(line: str, header: _Header) -> bool:
     cells = line.split(header.delimiter)
     return len(cells) >= len(header.cells) and any(map(_is_number, cells))
-
-
-def _is_unit(cell: str) -> bool:
-    return not re.match(r"\s*[-+−.,]*\d", cell) or cell.strip().startswith("1/")
 
 
 def _spelt(cell: str) -> str:

@@ -27,23 +27,23 @@ def curves(level: Level, lower: np.ndarray, upper: np.ndarray) -> list[Patch]:
         for f, c, space in zip(fine.T, coarse.T, gap, strict=True)
     )
     values = level.values(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)).reshape(len(ys), -1)
-    lines = contour_generator(xs, ys, np.ma.masked_invalid(values)).lines(0)
-    chains = [_on_curve(level, np.asarray(line)) for line in lines]
+    # Traced on the signs alone and in grid units, each vertex is the middle of the grid edge that it crosses.
+    signs = np.ma.masked_array(np.where(values <= 0, -1.0, 1.0), np.isnan(values))
+    chains = []
+    for line in map(np.asarray, contour_generator(z=signs, corner_mask=False).lines(0)):
+        ends = (np.floor(line + 0.25).astype(int), np.ceil(line - 0.25).astype(int))
+        chains.append(_tidied(level, level.bisect(*(np.c_[xs[end[:, 0]], ys[end[:, 1]]] for end in ends))))
     return [_curve(level, chain) for chain in chains if len(chain) > 1]
 
 
-def _on_curve(level: Level, line: np.ndarray) -> np.ndarray:
-    vertices, arrived = level.project(line, steps=20)
-    arrived &= lengths((vertices - line) / level.extent) < 4 / _GRID
-    if (~arrived).sum() > max(8, len(line) / 50):
-        place = ", ".join(f"{value:.4g}" for value in np.median(line[~arrived], axis=0))
+def _tidied(level: Level, vertices: np.ndarray) -> np.ndarray:
+    _, is_regular = level.project(vertices, steps=1)
+    if (~is_regular).sum() > max(8, len(vertices) / 50):
+        place = ", ".join(f"{value:.4g}" for value in np.median(vertices[~is_regular], axis=0))
         raise InputError(
             f"near ({place}) the formula jumps or is flat where it changes sign, so the edge has no normal. "
             "Use a formula that crosses zero with a slope, or combine several with 'and' and 'or'"
         )
-    vertices = vertices[arrived]
-    if np.array_equal(line[0], line[-1]):
-        vertices = np.vstack([vertices, vertices[:1]])
     vertices = _without_repeats(level, vertices)
     return _without_repeats(level, _with_corners(level, vertices))
 
@@ -83,7 +83,8 @@ def _curve(level: Level, vertices: np.ndarray) -> Patch:
     def place(unit: np.ndarray) -> Placed:
         near, _, length = chords.place(unit)
         points, _ = level.project(near)
-        return points, unit_vectors(level.gradients(points)), length
+        with np.errstate(all="ignore"):  # a vertex may have no normal, but no sample falls on one
+            return points, unit_vectors(level.gradients(points)), length
 
     return Patch(place, chords.kinks)
 
@@ -122,15 +123,9 @@ def _graph(
 ) -> Placed:
     points, stations, changes = _scan(level, lower, upper, axis, unit)
     rows, cells = np.nonzero(changes & (changes.cumsum(axis=1) == rank + 1))
-    zeros = np.asfortranarray(points[rows])
-    low, high = stations[cells], stations[cells + 1]
-    zeros[:, axis] = low
-    leaves_shape = level.values(zeros) <= 0
-    for _ in range(52):
-        zeros[:, axis] = (low + high) / 2
-        before = (level.values(zeros) <= 0) == leaves_shape
-        low, high = np.where(before, zeros[:, axis], low), np.where(before, high, zeros[:, axis])
-    zeros[:, axis] = np.where(leaves_shape, low, high)
+    low, high = points[rows], points[rows]
+    low[:, axis], high[:, axis] = stations[cells], stations[cells + 1]
+    zeros, leaves_shape = level.bisect(low, high), level.values(low) <= 0
     normals, areas = np.zeros_like(points), np.zeros(len(points))
     with np.errstate(all="ignore"):
         found = unit_vectors(level.gradients(zeros)) if len(lower) > 1 else 2.0 * leaves_shape[:, None] - 1

@@ -96,4 +96,6 @@ def _grid(count: int, dimension: int) -> np.ndarray:
     while sides.prod() < count:
         sides[sides.argmin()] += 1
     cells = np.argsort(golden_sequence(int(sides.prod())))[:count]
-    return (np.stack(np.unravel_index(cells, tuple(sides)), axis=1) + 0.5) / sides
+    # Just off the centres, which are apt to fall on a corner, an interface or a singular point.
+    centre = 0.5 + 1e-3 * np.sqrt(np.arange(2, dimension + 2))
+    return (np.stack(np.unravel_index(cells, tuple(sides)), axis=1) + centre) / sides

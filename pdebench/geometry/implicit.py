@@ -3,6 +3,7 @@
 import numpy as np
 
 from pdebench.errors import InputError
+from pdebench.formulas.calculus import STEPS
 from pdebench.formulas.scope import SymbolicScope
 from pdebench.formulas.symbolic import Expr, leaves, symbol
 from pdebench.geometry import contours
@@ -62,7 +63,8 @@ def _where_negative(formula: Expr, scope: SymbolicScope, lower: np.ndarray, uppe
         if leaf not in level.axes:
             culprit = f"'{leaf.payload}'" if leaf.operation == "symbol" else "an unknown"
             raise InputError(f"a shape may depend on the coordinates only, but this one uses {culprit}")
-    if all(slope.is_constant for slope in level.slopes) and (half := _half_space(level)):
+    is_linear = all(slope.is_constant for slope in level.slopes) and not leaves([formula], *STEPS)
+    if is_linear and (half := _half_space(level)):
         return half
     seeds = lower + fixed_draw(2048, len(lower)) * level.extent
     zeros, arrived = level.project(seeds, steps=40)

@@ -42,8 +42,19 @@ class Level:
     def gradients(self, points: np.ndarray) -> np.ndarray:
         return self._columns(self.slopes, points)
 
-    def project(self, points: np.ndarray, steps: int = 8) -> tuple[np.ndarray, np.ndarray]:
+    def bisect(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """The last point inside the shape on each segment, one of whose ends is inside."""
+        is_inside = (self.values(first) <= 0)[:, None]
+        inner, outer = np.where(is_inside, first, second), np.where(is_inside, second, first)
+        for _ in range(52):
+            middle = (inner + outer) / 2
+            is_inside = (self.values(middle) <= 0)[:, None]
+            inner, outer = np.where(is_inside, middle, inner), np.where(is_inside, outer, middle)
+        return inner
+
+    def project(self, points: np.ndarray, steps: int = 24) -> tuple[np.ndarray, np.ndarray]:
         """Newton steps onto the surface, in coordinates scaled by the box: the points, and which arrived."""
+        last_defined = points
         with np.errstate(all="ignore"):
             for _ in range(steps):
                 columns = self._columns([self.formula, *self.slopes], points)
@@ -51,7 +62,10 @@ class Level:
                 steepness = lengths(slopes)
                 distances = columns[:, 0] / steepness
                 moves = (distances / steepness)[:, None] * slopes
-                points = points - np.nan_to_num(moves, posinf=0, neginf=0) * self.extent
+                moved = points - np.nan_to_num(moves, posinf=0, neginf=0) * self.extent
+                undefined = np.isnan(columns[:, :1])  # a step went too far, as below zero under a root
+                last_defined = np.where(undefined, last_defined, points)
+                points = np.where(undefined, (points + last_defined) / 2, moved)
                 arrived = (abs(distances) < 1000 * self.rounding) & np.isfinite(steepness)
                 if arrived.all():
                     break

@@ -43,15 +43,11 @@ def _graded_cells(facing: Facing, near: Near) -> tuple[Arc, np.ndarray] | None:
     lower, upper = arc.box
     if np.maximum(lower - near.point, near.point - upper).max() > near.largest:
         return None
-    offsets, chords = near.point - arc.nodes[:-1], np.diff(arc.nodes, axis=0)
-    along = np.clip((offsets * chords).sum(axis=1) / np.maximum(lengths(chords) ** 2, 1e-300), 0, 1)
-    cell = lengths(offsets - along[:, None] * chords).argmin()
-    closest = arc.edges[cell] + along[cell] * (arc.edges[cell + 1] - arc.edges[cell])
+    closest, _ = arc.nearest(near.point)
     start, end = arc.edges[0], arc.edges[-1]
     steps = np.geomspace(near.smallest / 4, near.largest, 256) / arc.at(np.array([closest])).weights[0]
     # A closed curve may pass the point at both of its ends.
-    added = np.concatenate([closest - steps, closest + steps, start + steps, end - steps])
-    fine = Arc(arc.patch, np.union1d(arc.edges, added[(start < added) & (added < end)]))
+    fine = arc.refined(np.concatenate([closest - steps, closest + steps, start + steps, end - steps]))
     distances = lengths(fine.nodes - near.point)
     closer, further = np.minimum(distances[:-1], distances[1:]), np.maximum(distances[:-1], distances[1:])
     within = (near.smallest <= closer) & (further <= near.largest)

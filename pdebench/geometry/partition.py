@@ -6,14 +6,16 @@ it, so shapes need only say what they contain, however they are nested or wherev
 
 from collections.abc import Sequence
 from functools import cached_property, partial
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
-from pdebench.geometry.pieces import Facing, whole
-from pdebench.geometry.shape import Shape, unit_vectors
+from pdebench.geometry.pieces import Arc, Facing, Piece, whole
+from pdebench.geometry.primitives import Box
+from pdebench.geometry.shape import Patch, Shape, unit_vectors
 
 OUTSIDE = -1
+_MOST_TILES = 64
 
 
 class Partition:
@@ -95,14 +97,45 @@ class Partition:
     @cached_property
     def surfaces(self) -> dict[tuple[int, int], list[Facing]]:
         """By (region, neighbour), what lies between them, facing the neighbour."""
+        wholes = [
+            (whole(patch, shape.dimension), partial(self._sides, index))
+            for index, shape in enumerate(self.primitives)
+            for patch in self._patches_of(shape)
+        ]
+        splits: list[Sequence[tuple[int, Piece]]] = [piece.split(sides) for piece, sides in wholes]
+        # A thin layer can slip between the probes of a curve that it meets, but its own arcs end there.
+        tips = _tips([piece for split in splits for _, piece in split])
+        for index, (piece, sides) in enumerate(wholes):
+            if isinstance(piece, Arc) and len(met := self._met_unawares(piece, splits[index], tips)):
+                splits[index] = piece.refined(met).split(sides)
         surfaces: dict[tuple[int, int], list[Facing]] = {}
-        for index, shape in enumerate(self.primitives):
-            for patch in shape.patches:
-                for label, piece in whole(patch, shape.dimension).split(partial(self._sides, index)):
-                    behind, ahead = (side - 1 for side in divmod(label, len(self.regions) + 1))
-                    surfaces.setdefault((behind, ahead), []).append(Facing(piece, 1))
-                    surfaces.setdefault((ahead, behind), []).append(Facing(piece, -1))
+        for label, piece in chain(*splits):
+            behind, ahead = (side - 1 for side in divmod(label, len(self.regions) + 1))
+            surfaces.setdefault((behind, ahead), []).append(Facing(piece, 1))
+            surfaces.setdefault((ahead, behind), []).append(Facing(piece, -1))
         return surfaces
+
+    def _met_unawares(self, arc: Arc, split: Sequence[tuple[int, Piece]], tips: np.ndarray) -> np.ndarray:
+        """The parameters of the `tips` that lie on the arc, but not where it is split already."""
+        lower, upper = arc.box
+        tips = tips[Box(lower - 1e-5 * self.extent, upper + 1e-5 * self.extent).contains(tips)]
+        own = _tips([arc, *(piece for _, piece in split)])
+        tips = tips[(abs(tips[:, None] - own) > 100 * self.hair).any(axis=2).all(axis=1)]
+        places = (arc.nearest(tip, self.extent) for tip in tips)
+        return np.array([parameter for parameter, distance in places if distance < 1e-5])
+
+    def _patches_of(self, shape: Shape) -> Sequence[Patch]:
+        """In space, a thin layer or a small patch on a box's face gets a tile, and so a survey, of its own."""
+        if not isinstance(shape, Box) or shape.dimension < 3:
+            return shape.patches
+        limits = np.vstack([(other.lower, other.upper) for other in self.primitives])
+        marks = []
+        for column, extent, hair in zip(np.sort(limits, axis=0).T, self.extent, self.hair, strict=True):
+            column = column[np.diff(column, prepend=-np.inf) > hair]
+            close = np.flatnonzero(np.diff(column) < 0.03 * extent)
+            marks.append(column[np.union1d(close, close + 1)])
+        few = np.prod([len(mark) + 1.0 for mark in marks]) <= _MOST_TILES
+        return shape.faces_cut_at(marks) if few and any(map(len, marks)) else shape.patches
 
     def outline(self, region: int) -> list[Facing]:
         """The whole surface of a region, facing out."""
@@ -112,3 +145,7 @@ class Partition:
 def _separates(shape: Shape, probes: np.ndarray) -> np.ndarray:
     behind, ahead = shape.contains(probes).reshape(2, -1)
     return behind != ahead
+
+
+def _tips(pieces: Sequence[Piece]) -> np.ndarray:
+    return np.reshape([piece.nodes[[0, -1]] for piece in pieces if isinstance(piece, Arc)], (-1, 2))

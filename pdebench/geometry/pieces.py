@@ -79,6 +79,18 @@ class Arc:
         spans = zip(np.median(votes, axis=1), cuts[:-1], cuts[1:], strict=True)
         return [(int(label), self._between(a, b)) for label, a, b in spans if label and b - a > margin]
 
+    def nearest(self, point: np.ndarray, scale: np.ndarray | float = 1.0) -> tuple[float, float]:
+        """The parameter closest to `point`, and the distance, in coordinates divided by `scale`."""
+        offsets, chords = (point - self.nodes[:-1]) / scale, np.diff(self.nodes, axis=0) / scale
+        along = np.clip((offsets * chords).sum(axis=1) / np.maximum(lengths(chords) ** 2, 1e-300), 0, 1)
+        distances = lengths(offsets - along[:, None] * chords)
+        cell = distances.argmin()
+        return self.edges[cell] + along[cell] * (self.edges[cell + 1] - self.edges[cell]), distances[cell]
+
+    def refined(self, parameters: np.ndarray) -> "Arc":
+        within = parameters[(self.edges[0] < parameters) & (parameters < self.edges[-1])]
+        return Arc(self.patch, _distinct(np.append(self.edges, within)))
+
     def _between(self, start: float, end: float) -> "Arc":
         inner = self.edges[(start + 1e-8 < self.edges) & (self.edges < end - 1e-8)]
         # A short arc still needs cells of its own for the next split.

@@ -61,7 +61,7 @@ def _vertices(data: bytes, coordinates: Sequence[str]) -> tuple[np.ndarray, np.n
 
 def _wkt(text: str) -> Iterator[shapely.Polygon]:
     text = re.sub(r"(?im)^\s*#.*$|SRID=\d+;", "", text)
-    for record in re.split(r"(?<=\))[\s;\"]*\n(?=[\s\"]*[A-Za-z])", text.strip()):
+    for record in filter(None, re.split(r"(?<=\))[\s;\"]*\n(?=[\s\"]*[A-Za-z])", text.strip())):
         try:
             geometry = shapely.from_wkt(record.strip(' \t\n\r";'), on_invalid="fix") or shapely.from_wkt(
                 record

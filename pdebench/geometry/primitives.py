@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise, product
 from math import gamma, pi
 
 import numpy as np
@@ -22,6 +23,21 @@ class Box(Shape):
         for column, low, high in zip(points.T, self.lower, self.upper, strict=True):
             inside &= (low <= column) & (column <= high)
         return inside
+
+    def faces_cut_at(self, marks: list[np.ndarray]) -> list[Patch]:
+        """The same surface, with each face cut into tiles at these coordinates along each axis."""
+        stops = [
+            [low, *m[(low < m) & (m < high)], high]
+            for low, m, high in zip(self.lower, marks, self.upper, strict=True)
+        ]
+        return [
+            Box(*np.insert(np.array(tile), axis, (self.lower[axis], self.upper[axis]), axis=0).T).patches[
+                face
+            ]
+            for axis in range(self.dimension)
+            for tile in product(*map(pairwise, stops[:axis] + stops[axis + 1 :]))
+            for face in (2 * axis, 2 * axis + 1)
+        ]
 
     def _face(self, axis: int, side: int, unit: np.ndarray) -> Placed:
         extent = self.upper - self.lower
@@ -88,10 +104,10 @@ class Polar(Shape):
         slope: Callable[[np.ndarray], np.ndarray],
     ):
         self.center, self._radius, self._slope = center, radius, slope
-        self.patches = [Patch(self._curve)]
         angles = np.linspace(0, 2 * pi, 8193)
         radii = radius(angles)
         _check_radii(angles, radii)
+        self.patches = [Patch(self._curve, _jumps(slope, angles, 1e-3 * radii.max()) / (2 * pi))]
         outline = radii[:, None] * np.stack([np.cos(angles), np.sin(angles)], axis=1)
         bulge = np.abs(np.diff(outline, 2, axis=0)).max(axis=0)  # more than can hide between two angles
         self.lower, self.upper = center + outline.min(axis=0) - bulge, center + outline.max(axis=0) + bulge
@@ -106,6 +122,18 @@ class Polar(Shape):
         normals = radii * outward + self._slope(angles)[:, None] * turned_right(outward)
         speeds = lengths(normals)
         return self.center + radii * outward, normals / speeds[:, None], 2 * pi * speeds
+
+
+def _jumps(function: Callable[[np.ndarray], np.ndarray], nodes: np.ndarray, least: float) -> np.ndarray:
+    """Where `function` jumps by more than `least`, as the slope of abs does."""
+    low, high = nodes[:-1], nodes[1:]
+    for _ in range(44):
+        steep = abs(function(high) - function(low)) > least
+        low, high = low[steep], high[steep]
+        middle = (low + high) / 2
+        is_left = abs(function(middle) - function(low)) > abs(function(high) - function(middle))
+        low, high = np.where(is_left, low, middle), np.where(is_left, middle, high)
+    return low[np.diff(low, prepend=0) > 1e-9]
 
 
 def _check_radii(angles: np.ndarray, radii: np.ndarray) -> None:

@@ -5,9 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from pdebench.geometry.cloud import Cloud, by_rejection
-from pdebench.geometry.draws import Draw, fixed_draw
+from pdebench.geometry.draws import Draw, fixed_draw, golden_sequence
 from pdebench.geometry.partition import Partition
-from pdebench.geometry.pieces import Arc
+from pdebench.geometry.pieces import Arc, sample_surface
+
+_THIN = 3e-3  # the share of its box below which rejection from the box is too slow
+_DEPTH = 3  # in median thicknesses
 
 
 class Volume:
@@ -54,7 +57,29 @@ class Volume:
         enclosed = float(surface.weights @ heights) / self._dimension
         if self._dimension > 2 and enclosed > 0.02 * box:  # counting is then the more accurate
             enclosed = box * len(self._inside(fixed_draw(1 << 16, self._dimension))) / (1 << 16)
+        elif self._dimension == 3:  # the large terms of a thin shell's two sides may not cancel well
+            rough = surface.weights.sum() * self._thickness / 2
+            enclosed = float(np.clip(enclosed, rough / 8, 2 * rough))
         return box if abs(enclosed - box) < 1e-8 * box else max(enclosed, 0.0)
+
+    @cached_property
+    def _thickness(self) -> float:
+        """The median distance across the region, within a factor of 1.2."""
+        lower, upper = self.bounds
+        surface = sample_surface(self._outline, 256, fixed_draw, 0, np.ones(self._dimension))
+        depths = np.linalg.norm(upper - lower) * np.geomspace(1e-9, 1, 120)
+        probes = surface.points[:, None] - depths[:, None] * surface.normals[:, None]
+        held = self._partition.holder(probes.reshape(-1, self._dimension)) == self._region
+        crossed = depths[held.reshape(len(surface), -1).argmin(axis=1)]
+        return float(np.quantile(crossed, 0.5, weights=surface.weights, method="inverted_cdf"))
+
+    def _under_surface(self, count: int, draw: Draw, extra: int) -> Cloud:
+        """Points of a thin region, found by stepping in from its surface."""
+        cloud = sample_surface(self._outline, count, draw, extra + 1, np.ones(self._dimension))
+        cloud = cloud[np.argsort(golden_sequence(count))]  # any prefix must hold some of every piece
+        points = cloud.points - _DEPTH * self._thickness * cloud.extra[:, -1:] * cloud.normals
+        cloud = Cloud(points, np.zeros_like(points), cloud.weights, cloud.extra[:, :-1])
+        return cloud[self._partition.holder(points) == self._region]
 
     def _inside(self, unit: np.ndarray) -> Cloud:
         lower, upper = self.bounds
@@ -68,5 +93,8 @@ class Volume:
             return Cloud.empty(self._dimension, extra)
         lower, upper = self.bounds
         acceptance = min(self.measure / (upper - lower).prod(), 1)
-        cloud = by_rejection(lambda n: self._inside(draw(n, self._dimension + extra)), count, acceptance)
+        if acceptance < _THIN and self._dimension in (2, 3):
+            cloud = by_rejection(lambda n: self._under_surface(n, draw, extra), count, 1 / _DEPTH)
+        else:
+            cloud = by_rejection(lambda n: self._inside(draw(n, self._dimension + extra)), count, acceptance)
         return cloud.with_measure(self.measure)

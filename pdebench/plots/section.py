@@ -45,7 +45,8 @@ class Section:
 
     def line(self, count: int) -> np.ndarray:
         points = np.tile(self.anchor, (count, 1))
-        points[:, 0] = np.linspace(*(bound[0] for bound in self.problem.bounds()), count)
+        lower, upper = self.problem.bounds()
+        points[:, 0] = np.linspace(lower[0], upper[0], count)
         return points
 
     def grid(self, side: int) -> np.ndarray:
