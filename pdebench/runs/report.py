@@ -60,6 +60,8 @@ def report_text(report: Report) -> str:
     lines = [("status", report["status"])]
     if report.get("value") is not None:
         lines.append(("value", f"{report['value']:.10g}"))
+    if report.get("explained_variance") is not None:
+        lines.append(("Z explains", f"{report['explained_variance']:.1%} of the terminal variance"))
     for name, found in (report.get("inferred") or {}).items():
         value, spread = found["value"], found["standard_error"]
         shown = "undetermined" if value is None else f"{value:.8g}"
