@@ -1,0 +1,5 @@
+name: auto
+description: The spectral basis, then a densenet if that falls short
+methods: [collocation]
+spectral: {most_parameters: 5000, gigaflops: 500}
+densenet: {width: 12, depth: 3, gain: 0.5, per_region: true, grow: true}

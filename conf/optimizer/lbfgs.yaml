@@ -1,0 +1,4 @@
+name: lbfgs
+description: L-BFGS with a line search, from optax
+methods: [collocation]
+steps: null

@@ -1,0 +1,11 @@
+name: lm
+description: Levenberg-Marquardt, with uphill steps and correctors
+methods: [collocation]
+steps: null  # null: go on while it pays
+damping: 1
+least_damping: 1e-32
+most_damping: 1e8
+decrease: 3  # divides the damping after an accepted step
+increase: 3  # multiplies it after a rejected one
+uphill: true
+correctors: 10  # further solves with each factorisation

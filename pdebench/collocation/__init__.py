@@ -1,0 +1,1 @@
+"""Solving a PDE by making its residuals small at points."""

@@ -1,0 +1,71 @@
+"""An approximate solution: a model, its parameters, and the units of its outputs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from pdebench.collocation.equations import Equations
+from pdebench.networks.deep import ARCHITECTURES, DeepModel
+from pdebench.networks.model import Model
+from pdebench.networks.spectral import SpectralModel
+from pdebench.training.method import State
+
+
+@dataclass(frozen=True)
+class Units:
+    """A field is offset + scale * the model's output, so that the model works with numbers near 1."""
+
+    offsets: np.ndarray  # [regions, unknowns]
+    scales: np.ndarray  # [regions, unknowns]
+    constants: np.ndarray  # the scale of each inferred constant
+    # The typical size of each slope that depends on the solution: by part, condition, and field.
+    slopes: list[list[list[float]]]
+    data_weights: np.ndarray  # by unknown
+
+    @property
+    def rounding(self) -> float:
+        """The rounding error of a field, as a share of its scale."""
+        return float(np.finfo(float).eps * (1 + np.abs(self.offsets / self.scales).max()))
+
+
+def physical(jets: Any, offsets: Any, scales: Any) -> Any:
+    """From a model's [points, derivatives, unknowns] in one region to the fields'."""
+    return jets * scales + np.eye(jets.shape[1], 1) * offsets
+
+
+@dataclass(frozen=True)
+class Fit:
+    model: Model
+    parameters: np.ndarray  # the model's, then the inferred constants in their units
+    units: Units
+
+    @property
+    def constants(self) -> np.ndarray:
+        return self.parameters[self.model.size :] * self.units.constants
+
+    def moved(self, parameters: np.ndarray) -> "Fit":
+        return replace(self, parameters=parameters)
+
+    def as_state(self) -> State:
+        return {
+            "model": self.model.describe(),
+            "parameters": self.parameters,
+            "units": dict(vars(self.units)),
+        }
+
+
+Builder = Callable[[Equations, dict[str, Any]], Model]
+
+
+def build_model(equations: Equations, description: dict[str, Any]) -> Model:
+    kind, unknowns = description["kind"], len(equations.problem.unknowns)
+    if kind == "spectral":
+        return SpectralModel.from_description(description, equations.frames, unknowns)
+    architecture = ARCHITECTURES[kind](**description["options"])
+    return DeepModel(kind, architecture, description["activation"], equations.frames, unknowns)
+
+
+def restore_fit(equations: Equations, state: State, build: Builder = build_model) -> Fit:
+    return Fit(build(equations, state["model"]), state["parameters"], Units(**state["units"]))

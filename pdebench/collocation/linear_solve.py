@@ -1,0 +1,43 @@
+"""Gauss-Newton on the weights of a fixed basis. A linear problem takes one factorisation."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from pdebench.collocation.system import System
+from pdebench.optimizers.damped import Factor
+from pdebench.optimizers.levenberg_marquardt import LmOptions, begin, step
+
+# A basis on a box is nearly dependent on a smaller region. The ridge picks the small weights.
+_RIDGE = 1e-15
+
+
+class Solved(NamedTuple):
+    parameters: np.ndarray
+    loss: float
+    physics_loss: float  # without the readings
+    factor: Factor | None  # None if the residuals or their slopes are not finite
+    steps: int
+
+
+def solve_weights(system: System, parameters: np.ndarray, is_linear: bool, most_steps: int) -> Solved:
+    options = LmOptions(
+        decrease=30, increase=20, least_damping=1e-40, uphill=False, correctors=2 if is_linear else 8
+    )
+    is_data = np.concatenate([np.full(b.weights.size, b.terms.part.kind == "data") for b in system.blocks])
+    now = begin(system, parameters, 0.0)
+    if not np.isfinite(now.loss):
+        return Solved(parameters, np.inf, np.inf, None, 0)
+    gentle = 0.0 if is_linear else 1e-5 * min(now.loss, 1e-2)
+    now, steps = replace(now, damping=gentle), 0
+    while steps < (1 if is_linear else most_steps):
+        before, now, steps = now, step(system, now, options, _RIDGE), steps + 1
+        if now.factor is None:
+            break
+        # The misfit to noisy readings never vanishes: progress is measured against the rest.
+        reducible = np.sum(now.residuals[~is_data] ** 2) + 1e-9 * now.loss
+        promised = np.sum((now.factor.triangle @ now.factor.step) ** 2)
+        if promised < (0.3 if before.damping <= gentle else 1e-3) * reducible or now.loss < 1e-31:
+            break
+    return Solved(now.parameters, now.loss, float(np.sum(now.residuals[~is_data] ** 2)), now.factor, steps)

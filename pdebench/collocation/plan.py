@@ -1,0 +1,82 @@
+"""The stages that the settings ask for. What cannot work is refused here, before anything compiles."""
+
+import psutil
+
+from pdebench.collocation.lm_stage import LmStage
+from pdebench.collocation.spectral_stage import SpectralOptions, SpectralStage
+from pdebench.collocation.stage import Setup, Stage
+from pdebench.collocation.system import HELD_ENTRIES
+from pdebench.errors import InputError
+from pdebench.networks.deep import ARCHITECTURES, DeepModel
+from pdebench.networks.densenet import Densenet
+from pdebench.networks.layers import ACTIVATIONS, Architecture
+from pdebench.optimizers.levenberg_marquardt import LmOptions
+from pdebench.schema import Schema
+from pdebench.settings import Settings
+
+
+class AutoOptions(Schema):
+    spectral: SpectralOptions
+    densenet: Densenet
+
+
+def plan_stages(setup: Setup, settings: Settings) -> list[Stage]:
+    network, is_lm = settings.network, settings.optimizer.name == "lm"
+    if network.name == "spectral":
+        if not is_lm or settings.activation:
+            raise InputError(
+                "network=spectral is linear in its weights: it has no activation, and only optimizer=lm can cope "
+                f"with its conditioning. Drop that choice, or use one of the networks auto, {', '.join(ARCHITECTURES)}"
+            )
+        return [_spectral(setup, settings, network.options(SpectralOptions, "network"))]
+    if network.name != "auto":
+        return [_deep(setup, settings, network.name, network.options(ARCHITECTURES[network.name], "network"))]
+    options = network.options(AutoOptions, "network")
+    deep = _deep(setup, settings, "densenet", options.densenet)
+    # Whoever names an activation or another optimizer wants to see a network trained with it.
+    return (
+        [_spectral(setup, settings, options.spectral), deep] if is_lm and not settings.activation else [deep]
+    )
+
+
+def _spectral(setup: Setup, settings: Settings, options: SpectralOptions) -> Stage:
+    _check_memory(setup, options.most_parameters, 0, True, "network.most_parameters")
+    return SpectralStage(setup, options, settings.optimizer.options(LmOptions, "optimizer").steps)
+
+
+def _deep(setup: Setup, settings: Settings, name: str, architecture: Architecture) -> Stage:
+    equations, activation, optimizer = setup.equations, settings.activation or "tanh", settings.optimizer
+    if activation == "relu" and equations.space.order > 1:
+        smooth = ", ".join(choice for choice in ACTIVATIONS if choice != "relu")
+        raise InputError(
+            f"activation=relu has no second derivative, and this problem needs derivatives of order "
+            f"{equations.space.order}. Choose from: {smooth}."
+        )
+    model = DeepModel(name, architecture, activation, equations.frames, len(equations.problem.unknowns))
+    units = sum(outputs for _, outputs in model.wiring.shapes)
+    _check_memory(setup, model.size, units, optimizer.name == "lm", "network.width")
+    if optimizer.name == "lm":
+        return LmStage(setup, model, optimizer.options(LmOptions, "optimizer"))
+    if equations.problem.guesses:
+        raise InputError(
+            f"optimizer={optimizer.name} cannot give the standard errors of 'infer'; use optimizer=lm"
+        )
+    from pdebench.collocation.gradient_stage import GradientStage  # optax is slow to import
+    from pdebench.optimizers.first_order import FirstOrderOptions
+
+    return GradientStage(setup, model, optimizer.name, optimizer.options(FirstOrderOptions, "optimizer"))
+
+
+def _check_memory(setup: Setup, parameters: int, units: int, factorises: bool, key: str) -> None:
+    equations = setup.equations
+    points = sum(setup.sampler.counts([2 * parameters if factorises else 1000] * len(equations.regions)))
+    for_each_point = 40 + 8 * len(equations.space) * (
+        len(equations.problem.unknowns) if factorises else units
+    )
+    matrices = 3 * parameters**2 + min(points * parameters, HELD_ENTRIES) if factorises else 64 * parameters
+    needed, available = 8 * (points * for_each_point + matrices), psutil.virtual_memory().available
+    if needed > available:
+        raise InputError(
+            f"{points:,} points and {parameters:,} parameters need about {needed / 1e9:,.1f} GB of memory, and "
+            f"{available / 1e9:.1f} GB are free; lower {key} or the sampler's counts, such as sampler.interior"
+        )

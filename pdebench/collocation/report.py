@@ -1,0 +1,87 @@
+"""From the best fit to the outcome of a run: what was found, and any reason to doubt it."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from pdebench.collocation.assessment import Verdict
+from pdebench.collocation.fit import Fit
+from pdebench.collocation.stage import Setup, at_rounding_level
+from pdebench.problems.problem import Problem
+from pdebench.training.method import Outcome, State
+
+_TRUSTED = 0.03  # beyond this relative error, the estimate itself is no longer to be relied on
+
+
+def outcome(setup: Setup, fit: Fit, best: State, clouds: list[State]) -> Outcome:
+    problem, verdict = setup.equations.problem, Verdict(**best["verdict"])
+    points = {
+        terms.part.name: cloud["points"] for terms, cloud in zip(setup.equations.terms, clouds, strict=False)
+    }
+    details: dict[str, Any] = {
+        "model": fit.model.describe()["kind"],
+        "parameters": len(fit.parameters),
+        "residual_count": sum(
+            len(terms.residuals) * len(points.get(terms.part.name, ())) for terms in setup.equations.terms
+        ),
+        "block_rms": setup.assessor.block_rms(fit),
+    }
+    if problem.guesses:
+        errors = np.sqrt(np.diag(verdict.covariance)).tolist()
+        details["inferred"] = {
+            name: {"value": value, "standard_error": error}
+            for name, value, error in zip(problem.guesses, fit.constants.tolist(), errors, strict=True)
+        }
+    if problem.pins:
+        details["pinned"] = [pin.conditions[0].text for pin in problem.pins]
+    return Outcome(
+        solution=best["fit"],
+        estimated_error=verdict.estimate,
+        at_rounding_level=at_rounding_level(best, 300),
+        doubt=_unidentified(problem, fit, verdict) or _doubt(problem, verdict),
+        notes=[
+            f"The solution is free up to a constant, and was pinned: {text}."
+            for text in details.get("pinned", [])
+        ],
+        details=details,
+        figures={"points": points},
+    )
+
+
+def _doubt(problem: Problem, verdict: Verdict) -> str | None:
+    numerical = math.sqrt(max(verdict.estimate**2 - verdict.noise_error**2, 0))
+    if verdict.undetermined and verdict.estimate > 1e-4:
+        return (
+            "The conditions hardly determine the solution: it can change a great deal with almost no change in "
+            "the residuals. Look for a missing boundary, interface or initial condition, or for a resonance."
+        )
+    if numerical <= _TRUSTED and verdict.residual <= 10 * _TRUSTED:
+        return None
+    worst = max(verdict.blocks, key=lambda name: verdict.blocks[name])
+    stuck = f"The residual stays at {verdict.residual:.1e} of the size of the terms, most of it in '{worst}'."
+    if problem.pins:
+        return (
+            f"{stuck} The problem may have no solution: where only derivatives are prescribed, the sources and "
+            "the fluxes through the boundary are incompatible unless they balance."
+        )
+    return (
+        f"{stuck} Check that the conditions do not contradict one another. If they are sound, try the default "
+        "network and optimizer, more optimizer.steps, a shorter time span, or regions that follow any thin layer."
+    )
+
+
+def _unidentified(problem: Problem, fit: Fit, verdict: Verdict) -> str | None:
+    if not problem.guesses:
+        return None
+    errors = np.sqrt(np.diag(verdict.covariance))
+    with np.errstate(all="ignore"):
+        correlation = np.nan_to_num(verdict.covariance / np.outer(errors, errors))
+    sizes, directions = np.linalg.eigh(correlation)
+    lost = errors > 10 * np.maximum(np.abs(fit.constants), fit.units.constants)
+    if errors.all() and sizes[0] < 1e-7:
+        lost |= np.abs(directions[:, 0]) > 0.1
+    names = [name for name, is_lost in zip(problem.guesses, lost, strict=True) if is_lost]
+    if len(names) > 1:
+        return f"The data cannot tell {' and '.join(names)} apart. Fix one of them in 'define', or add other readings."
+    return f"The data say nothing about {names[0]}. Add readings that depend on it." if names else None

@@ -1,0 +1,194 @@
+"""How many points each part gets, and where they go."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
+
+import numpy as np
+from pydantic import PositiveInt
+
+from pdebench.collocation.equations import Equations
+from pdebench.collocation.foci import Foci, surroundings
+from pdebench.errors import InputError
+from pdebench.geometry.cloud import Cloud
+from pdebench.geometry.draws import Draw, fixed_draw, make_draw
+from pdebench.networks.families import CornerPoles, Multipoles
+from pdebench.problems.loci import through
+from pdebench.problems.problem import Part
+from pdebench.schema import Schema
+
+_RIM_SHARE, _RIM_DEPTH = 0.15, 0.06
+_CANDIDATES = 3  # for each point of a cloud, when looking for large residuals
+
+
+class SamplerOptions(Schema):
+    """Totals over all the parts of a kind, shared out by measure. A null follows the network's size."""
+
+    interior: PositiveInt | list[PositiveInt] | None = None  # or one for each region
+    boundary: PositiveInt | None = None
+    interface: PositiveInt | None = None
+    initial: PositiveInt | None = None
+
+
+class Sampler:
+    def __init__(self, equations: Equations, foci: list[Foci], name: str, options: SamplerOptions) -> None:
+        self._equations, self._problem, self._foci, self._options = (
+            equations,
+            equations.problem,
+            foci,
+            options,
+        )
+        self._parts = [terms.part for terms in equations.terms]
+        self.is_adaptive = name == "adaptive"
+        self._draw_name = "sobol" if self.is_adaptive else name
+        if isinstance(options.interior, list) and len(options.interior) != len(equations.regions):
+            raise InputError(
+                f"sampler.interior: give one number, or one for each of the {len(equations.regions)} region(s)"
+            )
+
+    @property
+    def is_fixed(self) -> bool:
+        return self._options.interior is not None
+
+    @cached_property
+    def _measures(self) -> list[float]:
+        return [float(part.sample(64, fixed_draw).weights.sum()) for part in self._parts]
+
+    def counts(self, interior: Sequence[float]) -> list[int]:
+        """By part, when each region is to have this many interior points, unless the options say otherwise."""
+        dimension, counts = len(self._problem.variables), []
+        for index, part in enumerate(self._parts):
+            regions = [side.region for side in part.sides]
+            total = getattr(self._options, part.kind, None)
+            if isinstance(total, list):
+                count = total[regions[0]]
+            elif total:
+                alike = sum(
+                    m for m, other in zip(self._measures, self._parts, strict=True) if other.kind == part.kind
+                )
+                count = total * self._measures[index] / alike
+            elif part.kind == "interior":
+                count = interior[regions[0]]
+            elif part.kind == "point":
+                count = 3 * interior[regions[0]] ** (1 / dimension)
+            else:
+                inside = max(interior[region] for region in regions)
+                neighbours = sum(
+                    p.kind != "interior" and p.sides[0].region == regions[0] for p in self._parts
+                )
+                count = (
+                    min(4 * dimension * inside ** (1 - 1 / dimension), inside / (1 + (dimension < 4)))
+                    / neighbours**0.5
+                )
+            counts.append(max(round(count), 1))
+        return counts
+
+    def plain(self, counts: list[int], rng: np.random.Generator) -> list[Cloud]:
+        draw = make_draw(self._draw_name, rng)
+        return [part.sample(count, draw) for part, count in zip(self._parts, counts, strict=True)]
+
+    def crowded(
+        self,
+        counts: list[int],
+        rng: np.random.Generator,
+        corners: Sequence[Iterable[tuple[CornerPoles, int]]],
+        chebyshev: bool,
+    ) -> list[Cloud]:
+        """With further points at the edges, round holes, and at each region's `corners`, as many as is stated.
+
+        `chebyshev` asks for the density under which a fit by polynomials is stable.
+        """
+        even = make_draw(self._draw_name, rng)
+        draw: Draw = (lambda n, d: np.sin(np.pi / 2 * even(n, d)) ** 2) if chebyshev else even
+        clouds = []
+        for part, count in zip(self._parts, counts, strict=True):
+            main, region = part.sample(count, draw), part.sides[0].region
+            near = {
+                c.point: (c, n)
+                for side in part.sides
+                for c, n in corners[side.region]
+                if side.tag == side.region
+            }
+            pieces = [part.sample(n, even, surroundings(corner)) for corner, n in near.values()]
+            if part.kind in ("interior", "initial"):
+                holes = self._foci[region].holes
+                moved = [self._rim(region, round(_RIM_SHARE * count), even)]
+                moved += [self._round(hole, region, count // (4 * len(holes)), even) for hole in holes]
+                pieces += [self._within(part, points) for points in moved]
+            clouds.append(Cloud.joined([*pieces, main]).with_measure(main.weights.sum()))
+        return clouds
+
+    def refreshed(
+        self,
+        clouds: list[Cloud],
+        sizes: Callable[[list[Cloud]], list[np.ndarray]],
+        rng: np.random.Generator,
+        renewed: float,
+        kept: float,
+    ) -> list[Cloud]:
+        """Move a share `renewed` of the points to where the residual `sizes` are large.
+
+        A last share `kept` of each cloud is a queue, so that a point stays for some rounds after it has helped.
+        """
+        even = make_draw("sobol", rng)
+        candidates = []
+        for part, cloud in zip(self._parts, clouds, strict=True):
+            pieces = [part.sample(_CANDIDATES * len(cloud), even)]
+            if part.kind in ("interior", "initial"):
+                # The neighbours of present points find a thin layer again once one point has hit it.
+                region = part.sides[0].region
+                spread = 10 ** rng.uniform(-3, -1, (len(cloud), 1)) * self._equations.frames[region].half
+                pieces.append(self._within(part, cloud.points + spread * rng.normal(size=cloud.points.shape)))
+            candidates.append(Cloud.joined(pieces))
+        result = []
+        for cloud, fresh, size in zip(clouds, candidates, sizes(candidates), strict=True):
+            count, queue = int(renewed * len(cloud)), len(cloud) - int(kept * len(cloud))
+            if len(fresh) > len(cloud) and count:  # not a finite set
+                with np.errstate(divide="ignore"):
+                    chosen = np.argsort(-(2 * np.log(size) + rng.gumbel(size=len(size))))[:count]
+                cloud = Cloud.joined([cloud[:queue], cloud[queue + count :], fresh[chosen]]).with_measure(
+                    cloud.weights.sum()
+                )
+            result.append(cloud)
+        return result
+
+    def _within(self, part: Part, points: np.ndarray) -> Cloud:
+        """Those of the points that lie in an interior or initial part."""
+        if part.kind == "initial":
+            assert self._problem.time
+            points = np.c_[points[:, :-1], np.full(len(points), self._problem.time[0])]
+        lower, upper = self._problem.bounds(part.sides[0].region)
+        dimension = len(self._problem.coordinates)
+        held = self._problem.layout.partition.holder(points[:, :dimension]) == part.sides[0].region
+        return cloud_of(points[held & ((lower <= points) & (points <= upper)).all(axis=1)], dimension)
+
+    def _rim(self, region: int, count: int, draw: Draw) -> np.ndarray:
+        """Just inside the region's surface, where an approximation strays first."""
+        layout, time, dimension = self._problem.layout, self._problem.time, len(self._problem.coordinates)
+        others = [a + b - region for a, b in layout.touching() if region in (a, b)]
+        surfaces = [
+            partial(layout.boundary, region),
+            *(partial(layout.interface, region, other) for other in others),
+        ]
+        cloud = Cloud.joined(
+            [through(time, surface)(count // len(surfaces) + 1, draw, None) for surface in surfaces]
+        )
+        half = self._equations.frames[region].half[:dimension]
+        outward = cloud.normals * half
+        outward *= half / np.linalg.norm(outward, axis=1, keepdims=True)
+        depths = _RIM_DEPTH * (np.arange(1, len(cloud) + 1)[:, None] * 0.7548776662 % 1) ** 3 + 1e-9
+        return cloud.points - np.pad(depths * outward, ((0, 0), (0, bool(time))))
+
+    def _round(self, hole: Multipoles, region: int, count: int, draw: Draw) -> np.ndarray:
+        """Evenly spread in the logarithm of the distance from a hole."""
+        center, half = self._equations.frames[region]
+        dimension, unit = len(hole.center), draw(count + 1, len(center) + 1)
+        directions = np.tan(np.pi / 2 * (unit[:, 1 : dimension + 1] - 0.5))
+        radii = hole.radius * max(half[:dimension].max() / hole.radius, 2) ** unit[:, :1]
+        space = hole.center + radii * directions / (
+            1e-300 + np.linalg.norm(directions, axis=1, keepdims=True)
+        )
+        return np.c_[space, (center + half * (2 * unit[:, 1:] - 1))[:, dimension:]]
+
+
+def cloud_of(points: np.ndarray, dimension: int) -> Cloud:
+    return Cloud(points, np.zeros((len(points), dimension)), np.ones(len(points)), np.empty((len(points), 0)))

@@ -1,0 +1,105 @@
+"""A solved field, to be evaluated anywhere."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pdebench.collocation.equations import Equations, Terms
+from pdebench.collocation.fit import Fit, physical
+from pdebench.errors import located
+from pdebench.formulas.symbolic import evaluate, evaluate_columns
+from pdebench.geometry.draws import fixed_draw
+
+_CHUNK = 4096
+
+
+class FieldSolution:
+    """Values outside the domain are nan."""
+
+    def __init__(self, equations: Equations, fit: Fit) -> None:
+        self.problem, self._equations, self._fit = equations.problem, equations, fit
+
+    def __call__(self, points: Any) -> Any:
+        """[points, unknowns], as a JAX function that can be differentiated and compiled."""
+        import jax
+
+        xp, fit = jax.numpy, self._fit
+        regions = jax.pure_callback(
+            lambda at: (
+                self.problem.locate(np.reshape(at, (-1, at.shape[-1])))
+                .reshape(at.shape[:-1])
+                .astype(np.int32)
+            ),
+            jax.ShapeDtypeStruct(points.shape[:1], np.int32),
+            jax.lax.stop_gradient(points),
+            vmap_method="expand_dims",
+        )[:, None]
+        result = xp.full((len(points), len(self.problem.unknowns)), xp.nan)
+        for region, terms in enumerate(self._unknowns):
+            # A basis may be singular outside its region, which would spoil gradients even where it is unused.
+            own = xp.where(regions == region, points, self._somewhere(region))
+            outputs = fit.model.values(region, fit.parameters[fit.model.columns(region)], own, xp)
+            jets = physical(outputs[:, None], fit.units.offsets[region], fit.units.scales[region])
+            values = self.problem.at(own) | terms.varying(self._equations.space, [jets], fit.constants)
+            result = xp.where(
+                regions == region, xp.stack(evaluate(terms.residuals, values, xp), axis=1), result
+            )
+        return result
+
+    def evaluate(self, points: np.ndarray, formulas: Sequence[str] | None = None) -> np.ndarray:
+        """[points, formulas]. The default formulas are the unknowns."""
+        if formulas is None:
+            return self._evaluate(points, self._unknowns)
+        readouts = []
+        for region, scope in enumerate(self.problem.scopes):
+            expressions = []
+            for formula in formulas:
+                with located(f"'{formula:.200}'"):
+                    expressions.append(scope.scalar(formula))
+            readouts.append(self._equations.readout(region, expressions))
+        return self._evaluate(points, readouts)
+
+    def residual(self, points: np.ndarray) -> np.ndarray:
+        """The largest residual of the equations at each point."""
+        sizes = np.full(len(points), np.nan)
+        for region, inside in enumerate(
+            self.problem.locate(points) == np.array(self._equations.regions)[:, None]
+        ):
+            sizes[inside] = np.abs(self._in_region(self._equations.terms[region], points[inside])).max(axis=1)
+        return sizes
+
+    @cached_property
+    def _unknowns(self) -> list[Terms]:
+        return [self._equations.readout(region) for region in self._equations.regions]
+
+    def _somewhere(self, region: int) -> np.ndarray:
+        return self.problem.interiors[region].sample(1, fixed_draw).points
+
+    def _evaluate(self, points: np.ndarray, readouts: list[Terms]) -> np.ndarray:
+        points = np.asarray(points, float)
+        regions, values = (
+            self.problem.locate(points),
+            np.full((len(points), len(readouts[0].residuals)), np.nan),
+        )
+        for region, terms in enumerate(readouts):
+            values[regions == region] = self._in_region(terms, points[regions == region])
+        return values
+
+    def _in_region(self, terms: Terms, points: np.ndarray) -> np.ndarray:
+        fit, region, space = self._fit, terms.part.sides[0].region, self._equations.space_of([terms])
+        parameters, columns = (
+            fit.parameters[fit.model.columns(region)],
+            np.empty((len(points), len(terms.residuals))),
+        )
+        for start in range(0, len(points), _CHUNK):
+            chunk = points[start : start + _CHUNK]
+            jets = physical(
+                fit.model.jets_at(region, space, parameters, chunk),
+                fit.units.offsets[region],
+                fit.units.scales[region],
+            )
+            values = self.problem.at(chunk) | terms.varying(space, [jets], fit.constants)
+            columns[start : start + _CHUNK] = evaluate_columns(terms.residuals, values, len(chunk))
+        return columns

@@ -1,0 +1,155 @@
+"""Solve in a spectral basis, again and again, raising the degrees that pay."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from pydantic import PositiveFloat, PositiveInt
+
+from pdebench.collocation.assessment import Verdict, reweighted_data
+from pdebench.collocation.fit import Fit, restore_fit
+from pdebench.collocation.linear_solve import solve_weights
+from pdebench.collocation.pilot import in_units
+from pdebench.collocation.refinement import refined, usefulness, with_foci
+from pdebench.collocation.scaling import measured_units, mismatch
+from pdebench.collocation.stage import Setup, at_rounding_level, better, pack_clouds
+from pdebench.geometry.cloud import Cloud
+from pdebench.networks.families import CornerPoles
+from pdebench.networks.spectral import SpectralModel
+from pdebench.schema import Schema
+from pdebench.training.method import State
+
+_SLOW = 0.03  # a level that leaves more than this share of the residual suggests a singularity
+
+
+class SpectralOptions(Schema):
+    most_parameters: PositiveInt
+    gigaflops: PositiveFloat  # the budget for factorisations
+
+
+class SpectralStage:
+    def __init__(self, setup: Setup, options: SpectralOptions, most_steps: int | None) -> None:
+        self._setup, self._options, self._most_steps = setup, options, most_steps or math.inf
+
+    def start(self, rough: State) -> State:
+        fit = restore_fit(self._setup.equations, rough["fit"])
+        assert isinstance(fit.model, SpectralModel)
+        return {
+            "fit": _carried(fit, with_foci(fit.model, self._setup.foci, "holes")).as_state(),
+            "best": None,
+            "iteration": 0,
+            "gigaflops": 0.0,
+            "oversampling": 1.7,
+            "residuals": [],
+            "snapshots": [],
+            "has_corners": False,
+            "can_grow": True,
+        }
+
+    def is_finished(self, state: State) -> bool:
+        if state["best"] is None:
+            return False
+        lowest = np.minimum.accumulate(state["residuals"])
+
+        def gain(levels: int) -> float:
+            return lowest[-1 - levels] / max(lowest[-1], 1e-300) if len(lowest) > levels else math.inf
+
+        return bool(
+            not state["can_grow"]
+            or state["iteration"] >= self._most_steps
+            or state["gigaflops"] >= self._options.gigaflops
+            or (len(lowest) > 1 and at_rounding_level(state["best"], 10))
+            or (gain(1) < 3 and at_rounding_level(state["best"], 300))
+            or (gain(2) < 5 and state["best"]["verdict"]["estimate"] < 1e-9)
+            or state["is_inconsistent"]
+        )
+
+    def advance(self, state: State) -> State:
+        setup, equations = self._setup, self._setup.equations
+        fit = restore_fit(equations, state["fit"])
+        clouds = self._clouds(fit, state)
+        system = setup.weighting.system(clouds, fit)
+        cost = system.gigaflops
+        most_steps = min(np.clip(round(30 / cost), 3, 50), self._most_steps - state["iteration"])
+        solved = solve_weights(system, fit.parameters, equations.is_linear, int(most_steps))
+        fit = fit.moved(solved.parameters)
+        verdict, snapshots = setup.assessor.judge(
+            fit, state["snapshots"], solved.factor, system.rows, fit.units.scales.max(axis=0)
+        )
+        state = state | {
+            "best": better(state["best"], fit, verdict),
+            "iteration": state["iteration"] + solved.steps,
+            "loss": solved.loss,
+            "clouds": pack_clouds(clouds),
+            "gigaflops": state["gigaflops"] + cost * solved.steps + 0.5,
+            "residuals": [*state["residuals"], verdict.residual],
+            "snapshots": snapshots,
+            "can_grow": solved.factor is not None,
+        }
+        # Without a solution, a problem that has only fluxes prescribed keeps one residual at every degree.
+        recent = state["residuals"][-5:]
+        state["is_inconsistent"] = (
+            bool(equations.problem.pins) and len(recent) == 5 and max(recent) < 1.3 * min(recent)
+        )
+        if solved.factor is None or at_rounding_level(state["best"], 10):
+            return state | {"fit": fit.as_state()}
+        trained = setup.assessor.residual(fit, clouds)
+        if (
+            verdict.residual > 5 * trained
+            and state["oversampling"] < 6
+            and not setup.sampler.is_fixed
+            and not at_rounding_level(state["best"], 300)
+        ):
+            # The fit strays between its points: more of them are needed, not more functions.
+            return state | {"fit": fit.as_state(), "oversampling": 1.4 * state["oversampling"]}
+        assert isinstance(fit.model, SpectralModel)
+        most = min(self._options.most_parameters, system.rows if setup.sampler.is_fixed else math.inf)
+        gains = usefulness(fit.model, fit.parameters, solved.factor)
+        model = refined(fit.model, gains, solved.physics_loss / system.rows, most)
+        residuals = state["residuals"]
+        if not state["has_corners"] and len(residuals) > 2 and residuals[-1] > _SLOW * residuals[-2]:
+            enriched = with_foci(model, setup.foci, "corners")
+            model, state["has_corners"] = enriched if enriched.size <= most else model, True
+        state["can_grow"] = model.size > 1.03 * fit.model.size
+        return self._with_units(state, _carried(fit, model), verdict, clouds)
+
+    def _with_units(self, state: State, fit: Fit, verdict: Verdict, clouds: list[Cloud]) -> State:
+        """A pilot that could not resolve the solution may have mistaken its size."""
+        fit = replace(fit, units=reweighted_data(fit.units, verdict))
+        units = measured_units(self._setup.equations, clouds, fit)
+        if mismatch(fit.units, units) < 30 or verdict.estimate > 0.3 or not state["can_grow"]:
+            return state | {"fit": fit.as_state()}
+        # Residuals in other units cannot be compared with those so far.
+        best = state["best"] | {"verdict": state["best"]["verdict"] | {"residual": math.inf}}
+        return state | {
+            "fit": in_units(fit, units).as_state(),
+            "best": best,
+            "snapshots": [],
+            "residuals": [math.inf],
+        }
+
+    def _clouds(self, fit: Fit, state: State) -> list[Cloud]:
+        setup, model, oversampling = self._setup, fit.model, state["oversampling"]
+        assert isinstance(model, SpectralModel)
+        rng = setup.rng(1, state["iteration"])
+        smooth = [
+            sum(len(f.indices) for f in own if not isinstance(f, CornerPoles)) for own in model.families
+        ]
+        corners = [
+            [
+                (f, round(oversampling * (len(f.indices) / 2 + 2 * f.degrees[0])))
+                for f in own
+                if isinstance(f, CornerPoles)
+            ]
+            for own in model.families
+        ]
+        counts = setup.sampler.counts([oversampling * count + 100 for count in smooth])
+        clouds = setup.sampler.crowded(counts, rng, corners, chebyshev=True)
+        if not setup.sampler.is_adaptive:
+            return clouds
+        return setup.sampler.refreshed(clouds, lambda fresh: setup.assessor.sizes(fit, fresh), rng, 0.1, 0.1)
+
+
+def _carried(fit: Fit, larger: SpectralModel) -> Fit:
+    assert isinstance(fit.model, SpectralModel)
+    return Fit(larger, fit.model.carried_to(larger, fit.parameters), fit.units)

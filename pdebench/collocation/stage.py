@@ -1,0 +1,75 @@
+"""What the stages of a solve share."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from pdebench.collocation.assessment import Assessor, Verdict, as_state
+from pdebench.collocation.equations import Equations
+from pdebench.collocation.fit import Fit, Units
+from pdebench.collocation.foci import Foci, find_foci
+from pdebench.collocation.sampling import Sampler, SamplerOptions
+from pdebench.collocation.weighting import Weighting
+from pdebench.geometry.cloud import Cloud
+from pdebench.settings import Settings
+from pdebench.training.method import State
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that stays the same throughout a run."""
+
+    equations: Equations
+    foci: list[Foci]
+    sampler: Sampler
+    weighting: Weighting
+    assessor: Assessor
+    seed: int
+
+    @classmethod
+    def create(cls, equations: Equations, settings: Settings) -> "Setup":
+        foci = [find_foci(equations.problem, region) for region in equations.regions]
+        options = settings.sampler.options(SamplerOptions, "sampler")
+        return cls(
+            equations,
+            foci,
+            Sampler(equations, foci, settings.sampler.name, options),
+            Weighting(equations, foci, settings.scaling, settings.weights),
+            Assessor(equations, foci, np.random.default_rng([settings.seed, 0])),
+            settings.seed,
+        )
+
+    def rng(self, *purpose: int) -> np.random.Generator:
+        """Random numbers follow from the seed and the round, so no generator has to be saved."""
+        return np.random.default_rng([self.seed, 1, *purpose])
+
+
+class Stage(Protocol):
+    """One way to improve a fit. Its state holds `best`, `iteration`, `loss` and `clouds`, and what else it needs."""
+
+    def start(self, rough: State) -> State:
+        """`rough` is the best so far, as `fit` and `verdict`."""
+        ...
+
+    def advance(self, state: State) -> State: ...
+
+    def is_finished(self, state: State) -> bool: ...
+
+
+def better(best: State | None, fit: Fit, verdict: Verdict) -> State:
+    """Training wanders, so the fit with the least residual on fresh points is kept."""
+    return as_state(fit, verdict) if best is None or verdict.residual < best["verdict"]["residual"] else best
+
+
+def at_rounding_level(best: State, margin: float = 30.0) -> bool:
+    units = best["fit"]["units"]
+    return bool(best["verdict"]["residual"] <= margin * Units(**units).rounding)
+
+
+def pack_clouds(clouds: list[Cloud]) -> list[State]:
+    return [dict(vars(cloud)) for cloud in clouds]
+
+
+def unpack_clouds(packed: list[State]) -> list[Cloud]:
+    return [Cloud(**cloud) for cloud in packed]

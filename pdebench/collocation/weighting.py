@@ -1,0 +1,109 @@
+"""Row weights: what makes residuals of different equations, units and places comparable."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from pdebench.collocation.equations import Equations, Terms
+from pdebench.collocation.fit import Fit, Units
+from pdebench.collocation.foci import Foci, distance_to
+from pdebench.collocation.system import Block, System
+from pdebench.errors import InputError, suggestion
+from pdebench.formulas.symbolic import Expr, evaluate
+from pdebench.geometry.cloud import Cloud
+
+WAVENUMBER = 2.0  # of a typical solution, in a region's frame
+# At a singular corner the innermost residuals never vanish, but they weigh little in the L² error.
+_CORNER_FADE = 0.25
+
+
+class Weighting:
+    """Modes: `auto` divides each residual by the size of its terms, so that it reads as a relative change
+    of the unknowns; `measure` makes a block's loss an integral; `none` makes it a mean square.
+    """
+
+    def __init__(
+        self,
+        equations: Equations,
+        foci: list[Foci],
+        mode: str = "auto",
+        factors: Mapping[str, float] | None = None,
+    ) -> None:
+        self.equations, self._foci, self._mode, self._factors = equations, foci, mode, factors or {}
+        names = [name for terms in equations.terms for name in terms.block_names]
+        for key in self._factors:
+            if not any(_covers(key, name) for name in names):
+                kinds = dict.fromkeys([*(terms.part.kind for terms in equations.terms), *names])
+                raise InputError(f"weights.{key}: no block has this name. {suggestion(key, kinds)}")
+        self._readings = np.isfinite(data.values).sum() if (data := equations.problem.data) else 0
+
+    @property
+    def is_automatic(self) -> bool:
+        """Whether the weights are those by which a fit is judged."""
+        return self._mode == "auto" and not self._factors
+
+    def system(self, clouds: list[Cloud], fit: Fit) -> System:
+        blocks = [self.block(index, cloud, fit.units) for index, cloud in enumerate(clouds)]
+        return System(blocks, fit, self.equations.space)
+
+    def block(self, index: int, cloud: Cloud, units: Units) -> Block:
+        terms = self.equations.terms[index]
+        known = terms.known_on(cloud)
+        weights = np.full((len(terms.residuals), len(cloud)), len(cloud) ** -0.5)
+        if terms.part.kind == "data":
+            unknown = terms.part.conditions[0].fields[0].payload.unknown
+            weights[:] = units.data_weights[unknown] / np.sqrt(self._readings)
+        elif self._mode == "auto":
+            weights /= self._term_sizes(terms, cloud.points, known, units, units.slopes[index])
+        elif self._mode == "measure":
+            weights *= np.sqrt(cloud.weights.sum())
+        for row, name in zip(weights, terms.block_names, strict=True):
+            row *= np.sqrt(np.prod([factor for key, factor in self._factors.items() if _covers(key, name)]))
+        return Block(terms, cloud.points, known, weights)
+
+    def _term_sizes(
+        self,
+        terms: Terms,
+        points: np.ndarray,
+        known: dict[Expr, Any],
+        units: Units,
+        typical: list[list[float]],
+    ) -> np.ndarray:
+        wavenumbers, fade = {}, np.ones(len(points))
+        for side in terms.part.sides:
+            half, foci = self.equations.frames[side.region].half, self._foci[side.region]
+            wavenumbers[side.tag] = np.tile(WAVENUMBER / half, (len(points), 1))
+            if terms.part.kind != "point":
+                space = slice(len(self.equations.problem.coordinates))
+                to_corner = distance_to([corner.point for corner in foci.corners], points + side.shift)
+                to_hole = distance_to([hole.center for hole in foci.holes], points + side.shift)
+                local = 1 / np.maximum(np.minimum(to_corner, to_hole), 1e-12 * half[space].min())
+                wavenumbers[side.tag][:, space] = np.maximum(WAVENUMBER / half[space], local[:, None])
+                fade = np.minimum(fade, (1e-12 + to_corner * WAVENUMBER / half[space].min()) ** _CORNER_FADE)
+        sizes = np.zeros((len(terms.residuals), len(points)))
+        for size, slopes, usual in zip(sizes, terms.slopes, typical, strict=True):
+            for (leaf, slope), fallback in zip(slopes.items(), usual, strict=True):
+                if leaf.operation == "field":
+                    unknown, tag, orders, _ = leaf.payload
+                    # A coefficient that vanishes somewhere must not make a weight infinite there.
+                    local = (
+                        np.abs(evaluate([slope], known)[0]) + 1e-9 * fallback
+                        if terms.is_known(slope)
+                        else fallback
+                    )
+                    scale = units.scales[terms.part.sides[terms.side_of[tag]].region, unknown]
+                    size[:] = np.hypot(size, local * scale * np.prod(wavenumbers[tag] ** orders, axis=1))
+        return np.where(sizes > 0, sizes, 1) / fade
+
+
+def _covers(key: str, name: str) -> bool:
+    return name == key or name.startswith(f"{key}_")
+
+
+def unweighted(equations: Equations, terms: list[Terms], clouds: list[Cloud], fit: Fit) -> System:
+    blocks = [
+        Block(own, cloud.points, own.known_on(cloud), np.ones((len(own.residuals), len(cloud))))
+        for own, cloud in zip(terms, clouds, strict=True)
+    ]
+    return System(blocks, fit, equations.space)

@@ -1,0 +1,1 @@
+"""Functions with parameters that can stand for a solution, evaluated with their derivatives."""
