@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from pdebench.errors import InputError, located, suggestion
-from pdebench.formulas.calculus import derivative
 from pdebench.formulas.scope import SymbolicScope
-from pdebench.formulas.symbolic import Expr, evaluate_columns, leaves, symbol
+from pdebench.formulas.symbolic import leaves
 from pdebench.geometry.implicit import level_set
 from pdebench.geometry.partition import Partition
-from pdebench.geometry.primitives import Box, Polar, ellipsoid
+from pdebench.geometry.primitives import ANGLE, Box, Polar, ellipsoid
 from pdebench.geometry.shape import Difference, Intersection, Shape, Union
 
 MAX_DIMENSION = 10
@@ -143,16 +142,12 @@ def _ellipsoid(keys: _Keys) -> Shape:
 
 def _polar(keys: _Keys) -> Shape:
     keys.needs_dimension(2)
-    center, formula, angle = keys.vector("center"), keys["radius"], symbol("the polar angle")
-
-    def of_angle(expression: Expr) -> Callable[[np.ndarray], np.ndarray]:
-        return lambda angles: evaluate_columns([expression], {angle: angles}, len(angles))[:, 0]
-
+    center, formula = keys.vector("center"), keys["radius"]
     with located("radius"):
-        radius = keys.scope.with_variables(theta=angle, θ=angle).scalar(formula)
-        if set(leaves([radius], "symbol", "field", "normal")) - {angle}:
+        radius = keys.scope.with_variables(theta=ANGLE, θ=ANGLE).scalar(formula)
+        if set(leaves([radius], "symbol", "field", "normal")) - {ANGLE}:
             raise InputError(f"'{formula}' may depend on theta and constants only")
-        return Polar(center, of_angle(radius), of_angle(derivative(radius, angle)))
+        return Polar(center, radius)
 
 
 def _level_set(keys: _Keys) -> Shape:

@@ -17,7 +17,7 @@ class Implicit(Shape):
     """Where `level` is not positive. It means nothing outside the level's box."""
 
     def __init__(self, level: Level, zeros: np.ndarray):
-        self._level = level
+        self.level = level
         self.lower, self.upper = level.lower, level.upper
         lower, upper = self.lower - 1e-3 * level.extent, self.upper + 1e-3 * level.extent
         if len(zeros) and self.dimension > 1:  # look closely where the surface is known to be
@@ -27,7 +27,7 @@ class Implicit(Shape):
         self.patches = (contours.curves if self.dimension == 2 else contours.graphs)(level, lower, upper)
 
     def contains(self, points: np.ndarray) -> np.ndarray:
-        return self._level.values(points) <= 0
+        return self.level.values(points) <= 0
 
 
 def level_set(formula: Expr, scope: SymbolicScope, lower: np.ndarray, upper: np.ndarray) -> Shape:

@@ -87,8 +87,7 @@ class Layout:
         """Where `label(points, names)`, an integer, changes along a smooth stretch of a plane boundary."""
         if self.domain.dimension != 2:
             return []
-        # Doubled and made odd, because a piece with the label 0 is dropped.
-        pieces = self._split_boundary(region, lambda points, names: 2 * label(points, names) + 1)
+        pieces = self.labelled_boundary(region, label)
         edge, whole = Outline([facing for _, facing in pieces]), Outline(self.partition.outline(region))
         return [
             Corner(point, normal, np.pi, *whole.reaches(point[None], normal[None]))
@@ -96,6 +95,12 @@ class Layout:
             if pieces[before][0] != pieces[after][0]
             for point in [edge.paths[after][0]]
         ]
+
+    def labelled_boundary(self, region: int, label: Keep) -> list[tuple[int, Facing]]:
+        """The region's part of the boundary, in pieces on which `label(points, names)` is constant."""
+        # Made odd for the split, which drops the label 0.
+        pieces = self._split_boundary(region, lambda points, names: 2 * label(points, names) + 1)
+        return [(value // 2, facing) for value, facing in pieces]
 
     def holes(self, region: int) -> list[Hole]:
         """In 2-D and 3-D, one for each hole or inclusion, and for each round shape cut out of the edge."""

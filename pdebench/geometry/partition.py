@@ -125,7 +125,7 @@ class Partition:
         return np.array([parameter for parameter, distance in places if distance < 1e-5])
 
     def _patches_of(self, shape: Shape) -> Sequence[Patch]:
-        """In space, a thin layer or a small patch on a box's face gets a tile, and so a survey, of its own."""
+        """In space, a thin layer or small patch on a box's face gets a tile, and so a survey, to itself."""
         if not isinstance(shape, Box) or shape.dimension < 3:
             return shape.patches
         limits = np.vstack([(other.lower, other.upper) for other in self.primitives])

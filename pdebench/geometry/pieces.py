@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -90,6 +91,12 @@ class Arc:
     def refined(self, parameters: np.ndarray) -> "Arc":
         within = parameters[(self.edges[0] < parameters) & (parameters < self.edges[-1])]
         return Arc(self.patch, _distinct(np.append(self.edges, within)))
+
+    def between_kinks(self) -> list["Arc"]:
+        kinks = self.patch.kinks[
+            (self.edges[0] + 1e-8 < self.patch.kinks) & (self.patch.kinks < self.edges[-1] - 1e-8)
+        ]
+        return [self._between(*ends) for ends in pairwise([self.edges[0], *kinks, self.edges[-1]])]
 
     def _between(self, start: float, end: float) -> "Arc":
         inner = self.edges[(start + 1e-8 < self.edges) & (self.edges < end - 1e-8)]

@@ -8,7 +8,11 @@ from math import gamma, pi
 import numpy as np
 
 from pdebench.errors import InputError
+from pdebench.formulas.calculus import derivative
+from pdebench.formulas.symbolic import Expr, evaluate_columns, symbol
 from pdebench.geometry.shape import Patch, Placed, Shape, lengths, turned_right
+
+ANGLE = symbol("(polar angle)")
 
 
 class Box(Shape):
@@ -93,21 +97,17 @@ def on_sphere(unit: np.ndarray) -> np.ndarray:
 
 
 class Polar(Shape):
-    """The points within `radius(theta)` of the centre, for theta from 0 to 2 pi."""
+    """The points within `radius`, a formula in ANGLE, of the centre. The angle runs from 0 to 2 pi."""
 
     center: np.ndarray
 
-    def __init__(
-        self,
-        center: np.ndarray,
-        radius: Callable[[np.ndarray], np.ndarray],
-        slope: Callable[[np.ndarray], np.ndarray],
-    ):
-        self.center, self._radius, self._slope = center, radius, slope
+    def __init__(self, center: np.ndarray, radius: Expr):
+        self.center, self.radius = center, radius
+        self._radius, self._slope = partial(_of_angle, radius), partial(_of_angle, derivative(radius, ANGLE))
         angles = np.linspace(0, 2 * pi, 8193)
-        radii = radius(angles)
+        radii = self._radius(angles)
         _check_radii(angles, radii)
-        self.patches = [Patch(self._curve, _jumps(slope, angles, 1e-3 * radii.max()) / (2 * pi))]
+        self.patches = [Patch(self._curve, _jumps(self._slope, angles, 1e-3 * radii.max()) / (2 * pi))]
         outline = radii[:, None] * np.stack([np.cos(angles), np.sin(angles)], axis=1)
         bulge = np.abs(np.diff(outline, 2, axis=0)).max(axis=0)  # more than can hide between two angles
         self.lower, self.upper = center + outline.min(axis=0) - bulge, center + outline.max(axis=0) + bulge
@@ -122,6 +122,10 @@ class Polar(Shape):
         normals = radii * outward + self._slope(angles)[:, None] * turned_right(outward)
         speeds = lengths(normals)
         return self.center + radii * outward, normals / speeds[:, None], 2 * pi * speeds
+
+
+def _of_angle(formula: Expr, angles: np.ndarray) -> np.ndarray:
+    return evaluate_columns([formula], {ANGLE: angles}, len(angles))[:, 0]
 
 
 def _jumps(function: Callable[[np.ndarray], np.ndarray], nodes: np.ndarray, least: float) -> np.ndarray:
