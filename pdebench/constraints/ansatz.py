@@ -69,7 +69,7 @@ def _lift(data: Dirichlet, faces: list[Face]) -> Expr:
 
 
 def _distance(data: Dirichlet, faces: list[Face]) -> Expr:
-    """Smooth factors are multiplied, which leaves (u - lift) / distance smooth at the corners between them."""
+    """Smooth factors are multiplied, which leaves (u - lift) / distance smooth where their faces meet."""
     smooth = [face.factor for face in faces if face.is_whole and len(faces) <= _MOST_FACTORS]
     others = [face.factor for face in faces if face.factor not in smooth]
     distance = prod(smooth, start=_least(others) if others else ONE)

@@ -1,4 +1,4 @@
-"""The Dirichlet conditions of one unknown in one region, and the tests that a lift and a distance must pass."""
+"""The Dirichlet conditions of one unknown in one region, and the tests that an ansatz must pass."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ class Dirichlet:
     def outline(self) -> list[tuple[Expr | None, Facing]]:
         """The region's surface in pieces, each with its Dirichlet value, or None."""
         layout, label = self.problem.layout, self.problem.label_boundary
-        values = {}
+        values: dict[int, Expr] = {}
         for part, value in self.values:
             cloud = part.sample(2000, fixed_draw)
             points = cloud.points[:, : len(self.axes)]

@@ -1,4 +1,4 @@
-"""The Dirichlet boundary as faces, each with a function that vanishes on it and nowhere else in the region."""
+"""The Dirichlet boundary as faces, each with a function that is zero on it and positive in the region."""
 
 from dataclasses import dataclass
 from functools import cache

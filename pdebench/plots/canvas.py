@@ -70,8 +70,9 @@ def canvas(
 
 
 def shortened(text: str, width: int) -> str:
+    """Cut in the middle, since the end of a path is what tells it from others."""
     text = " ".join(text.split())
-    return text if len(text) <= width else text[: width - 1] + "…"
+    return text if len(text) <= width else f"{text[: width // 3]}…{text[width // 3 - width + 1 :]}"
 
 
 def colour(index: int) -> str:

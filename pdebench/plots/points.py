@@ -20,6 +20,11 @@ def scatter(
 ) -> Iterator[Any]:
     """The panel, showing the first `shown` variables (1 to 3). In 1-D, set k lies on the line at height k."""
     filling = {part.name for part in problem.parts if part.kind == "interior"}
+    stated = {
+        part.name: "; ".join(dict.fromkeys(condition.text for condition in part.conditions))
+        for part in problem.parts
+        if part.kind in ("boundary", "point")
+    }
     with canvas(path, problem.source.label, 1, 1, (5.2, 5.2 if shown > 1 else 2.6), right=2.4) as page:
         axes: Any = page.panel(title, projection="3d" if shown == 3 else None)
         entries = []
@@ -30,7 +35,7 @@ def scatter(
             size = 6 if len(points) < 10 else 2 if name in filling else 3
             dots = axes.plot(*columns, "o", color=colour(index), markersize=size, markeredgewidth=0)[0]
             dots.set_alpha(0.6 if name in filling else 1)
-            entries.append((dots, name))
+            entries.append((dots, f"{name}: {stated[name]}" if stated.get(name) else name))
         legend(axes, entries, beside=True)
         for handle in axes.get_legend().legend_handles if entries else ():
             handle.set_markersize(6)
