@@ -6,14 +6,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import jax
-
 from pdebench.configuration.compose import compose
 from pdebench.configuration.overrides import plain
 from pdebench.problems.files import ProblemSpec, load_source
 from pdebench.problems.source import ProblemSource
 from pdebench.runs import methods, solving
 from pdebench.runs.folder import RunFolder
+from pdebench.runs.precision import double_precision
 from pdebench.runs.result import Result, load_result
 
 
@@ -26,7 +25,7 @@ def load_problem(problem: ProblemSpec, overrides: Mapping[str, Any] | None = Non
         re.sub(r"^[+~]*", r"\g<0>problem.", key): value for key, value in plain(overrides or {}).items()
     }
     source = load_source(problem, changes)
-    with jax.enable_x64(True):
+    with double_precision():
         methods.check_problem(methods.build_problem(source))
     return source
 

@@ -37,13 +37,13 @@ def x64():
 @pytest.fixture
 def command(tmp_path, monkeypatch, capsys):
     """Run `pdebench WORDS` in this process, in an empty folder. Gives `status`, `out` and `err`."""
-    from pdebench.cli.main import main
+    from pdebench.cli.main import execute
 
     monkeypatch.chdir(tmp_path)
 
     def run(*words):
         try:
-            status = main([str(word) for word in words])
+            status = execute([str(word) for word in words])
         except SystemExit as stop:
             status = stop.code
         captured = capsys.readouterr()

@@ -24,14 +24,13 @@ def check(command: Namespace) -> int:
     from pdebench.configuration.compose import compose
     from pdebench.problems.files import kind_of
     from pdebench.runs import methods
+    from pdebench.runs.precision import double_precision
 
     words = read_words(command.overrides)
     job = compose(words.single(), command.problem.removeprefix("problem="))
     folder = HydraSettings(words.for_hydra).folder("run.dir", job)
 
-    import jax
-
-    with jax.enable_x64(True):
+    with double_precision():
         problem = methods.build_problem(job.source)
         print(methods.describe_problem(problem), flush=True)
         # The picture comes before the checks: it is most useful when one of them fails.

@@ -11,13 +11,14 @@ from pdebench.cli.parser import parse_command
 from pdebench.errors import InputError
 
 
-def main(words: list[str] | None = None) -> int:
-    started = time.perf_counter()
-    command = parse_command(sys.argv[1:] if words is None else words)
-    command.started = started
+def main() -> int:
     _prepare_process()
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a name such as λ must not crash an ASCII terminal
-        sys.stdout.reconfigure(errors="backslashreplace")
+    return execute(sys.argv[1:])
+
+
+def execute(words: list[str]) -> int:
+    command = parse_command(words)
+    command.started = time.perf_counter()
     module, function = command.handler.split(":")
     try:
         return getattr(import_module(f"pdebench.cli.{module}"), function)(command)
@@ -42,12 +43,15 @@ def _fail(message: str, status: int) -> int:
 
 
 def _prepare_process() -> None:
-    """NumPy and JAX read these variables as they load. The user's own values win."""
+    """NumPy and JAX read these variables as they load. The user's tuning wins."""
     from platformdirs import user_cache_path
 
     # LAPACK and XLA calls alternate, and OpenBLAS's idle threads would spin on the cores that XLA needs.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(user_cache_path("pdebench") / "jax"))
     os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.02")
+    os.environ["JAX_ENABLE_X64"] = "1"
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name such as λ must not crash an ASCII terminal
+        sys.stdout.reconfigure(errors="backslashreplace")
     # A cache that is read-only, or was cut short by a kill, costs only the time to compile.
     warnings.filterwarnings("ignore", "Error (reading|writing) persistent compilation cache")

@@ -2,6 +2,7 @@
 
 import json
 import platform
+import sys
 from typing import Any
 
 from pdebench import __version__
@@ -44,14 +45,13 @@ def job_report(job: Job, status: str, reason: str | None, entries: Report | None
 
 
 def environment() -> Report:
-    import jax
-    import jaxlib
-    import numpy
-    import scipy
+    """A method that never loaded JAX ran on the CPU."""
+    from importlib.metadata import version
 
-    versions = {module.__name__: module.__version__ for module in (jax, jaxlib, numpy, scipy)}
+    jax = sys.modules.get("jax")
+    versions = {name: version(name) for name in ("jax", "jaxlib", "numpy", "scipy")}
     return {
-        "device": jax.devices()[0].device_kind,
+        "device": jax.devices()[0].device_kind if jax else "cpu",
         "versions": {"pdebench": __version__, "python": platform.python_version(), **versions},
     }
 

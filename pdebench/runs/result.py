@@ -6,7 +6,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import jax
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,6 +13,7 @@ from pdebench.configuration.job import Job
 from pdebench.errors import InputError
 from pdebench.runs import methods
 from pdebench.runs.folder import RunFolder
+from pdebench.runs.precision import double_precision
 from pdebench.runs.report import Report, is_usable, report_text
 from pdebench.runs.solution import Solution
 from pdebench.runs.storage import load_tree, save_tree
@@ -72,7 +72,7 @@ class Result:
     def restored(self) -> Any:
         """The method's own solution object, which needs double precision switched on."""
         settings = self.job.settings
-        with jax.enable_x64(True):
+        with double_precision():
             problem = methods.build_problem(self.job.source)
             return methods.method_module(settings).restore(problem, settings, self.parameters)
 
@@ -95,7 +95,7 @@ class Result:
             from pdebench.plots.run import plot_run
 
             folder.plots.mkdir(exist_ok=True)
-            with jax.enable_x64(True):
+            with double_precision():
                 plot_run(folder.plots, self.restored, self.history, self.figures, self.report)
         except Exception as error:  # a picture is never worth the result
             self.report["notes"].append(f"Some plots could not be drawn: {error!r}")

@@ -6,13 +6,12 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-import jax
-
 from pdebench.configuration.compose import amended
 from pdebench.configuration.job import Job
 from pdebench.configuration.overrides import Overrides
 from pdebench.runs import methods
 from pdebench.runs.folder import RunFolder
+from pdebench.runs.precision import double_precision
 from pdebench.runs.report import environment, is_complete, job_report
 from pdebench.runs.result import Result, load_result
 from pdebench.runs.storage import load_tree, save_tree
@@ -40,7 +39,7 @@ class Sitting:
         self.clock = Clock(attendance.started, stored["seconds"] if stored else None)
         self.stop = threading.Event()
         self.module = methods.method_module(job.settings)
-        with jax.enable_x64(True), self.clock.watching_compiler():
+        with double_precision(), self.clock.watching_compiler():
             self.problem = methods.build_problem(job.source)
             methods.check_problem(self.problem)
             self.method = self.module.create(self.problem, job.settings)
@@ -71,7 +70,7 @@ class Sitting:
                 save_tree(folder.checkpoint, self.stored)
                 folder.write_history(checkpoint.history)
 
-        with jax.enable_x64(True), progress_display(self.attendance.progress) as show:
+        with double_precision(), progress_display(self.attendance.progress) as show:
             outcome, ending, history = train(
                 self.method, settings, self._resumed(), self.clock, self.stop, save, show
             )

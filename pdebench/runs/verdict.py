@@ -1,8 +1,8 @@
 """A run's status, from what the method found and why the loop ended."""
 
 import math
+from typing import Any
 
-import jax
 import numpy as np
 
 from pdebench.training.loop import Ending
@@ -12,7 +12,7 @@ from pdebench.training.method import Outcome
 def verdict(outcome: Outcome, ending: Ending, tol: float | None) -> tuple[str, str | None]:
     """The status, and its reason where the user has something to do."""
     estimate = float(outcome.estimated_error)
-    if ending == "not_finite" or math.isnan(estimate) or not _is_finite(outcome):
+    if ending == "not_finite" or math.isnan(estimate) or not _is_finite(outcome.solution):
         return "failed", outcome.doubt or (
             "Training met a value that is not finite. Check that every formula is defined on the whole "
             "domain (log, sqrt, division), or try a smaller learning rate or another seed."
@@ -28,6 +28,8 @@ def verdict(outcome: Outcome, ending: Ending, tol: float | None) -> tuple[str, s
     return "stopped", None if tol is None else f"Training ended before the estimate reached tol={tol:g}."
 
 
-def _is_finite(outcome: Outcome) -> bool:
-    leaves = map(np.asarray, jax.tree.leaves(outcome.solution))
-    return all(np.isfinite(leaf).all() for leaf in leaves if leaf.dtype.kind == "f")
+def _is_finite(tree: Any) -> bool:
+    if isinstance(tree, dict | list | tuple):
+        return all(map(_is_finite, tree.values() if isinstance(tree, dict) else tree))
+    leaf = np.asarray(tree)
+    return leaf.dtype.kind != "f" or bool(np.isfinite(leaf).all())

@@ -1,10 +1,9 @@
 """Where a run's time goes."""
 
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-import jax.monitoring
 
 
 class Clock:
@@ -23,6 +22,9 @@ class Clock:
 
     @contextmanager
     def watching_compiler(self) -> Iterator[None]:
+        if (jax := sys.modules.get("jax")) is None:  # a method that compiles has imported it by now
+            yield
+            return
         jax.monitoring.register_event_time_span_listener(self._record)
         try:
             yield

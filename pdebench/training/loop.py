@@ -74,7 +74,7 @@ def _outcome_within_tol(method: Method, current: Checkpoint, tol: float | None) 
     if tol is None or estimate is None or not estimate <= tol or not _is_finite(current.history):
         return None
     outcome = method.finish(current.state)
-    return outcome if outcome.estimated_error <= tol else None
+    return outcome if outcome.estimated_error <= tol and not outcome.doubt else None
 
 
 def _ending(current: Checkpoint, settings: Settings, stop: threading.Event, elapsed: float) -> Ending | None:

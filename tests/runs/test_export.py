@@ -1,0 +1,98 @@
+import io
+import shutil
+import subprocess
+import sys
+
+import meshio
+import numpy as np
+import pytest
+from small_jobs import PROBLEMS
+
+import pdebench
+
+
+@pytest.fixture(scope="module")
+def plate(tmp_path_factory):
+    """A run that was moved, and whose inputs are gone."""
+    folder = tmp_path_factory.mktemp("plate")
+    inputs = shutil.copytree(PROBLEMS, folder / "inputs")
+    pdebench.solve(inputs / "plate.yaml", folder=folder / "run", tol=1e-7, plots=False)
+    shutil.rmtree(inputs)
+    return (folder / "run").rename(folder / "moved")
+
+
+def test_eval_gives_unknowns_and_formulas_and_nan_outside(command, plate, tmp_path):
+    (tmp_path / "points.csv").write_text("y,label,x\n0.1,a,0.3\n0,corner,1\n0.7,outside,0.9\n")
+    done = command("eval", plate, "points.csv", "u_x", "flux=-2*u_y", "max(u, 0)")
+    assert done.status == 0 and done.out.startswith('x,y,u,u_x,flux,"max(u, 0)"\n0.29999999999999999,')
+    x, y, u, slope, flux, _ = np.loadtxt(io.StringIO(done.out), delimiter=",", skiprows=1)[:2].T
+    exact = np.exp(x + 1j * y)
+    np.testing.assert_allclose([u, slope, flux], [exact.real, exact.real, 2 * exact.imag], atol=1e-4)
+    assert done.out.endswith(",nan,nan,nan,nan\n")
+
+    (tmp_path / "excel.csv").write_bytes("\ufeffX;Y\r\n0,3;0,1\r\n1;0\r\n0,9;0,7\r\n".encode())
+    assert command("eval", plate, "excel.csv").out == command("eval", plate, "points.csv").out
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["eval", "gone.csv"], "gone.csv"),
+        (["eval", "points.csv"], "points.csv: no column is named 'y'"),
+        (["eval", "points.csv", "v_x"], "v_x"),
+        (["eval", "points.csv", "u=u_x"], "column 'u' already"),
+        (["export", "field.vtk"], ".vtu"),
+        (["export", "field.vtu", "--at", "t=1"], "no such variable"),
+        (["export", "field.vtu", "--at", "x=7"], "no cell"),
+        (["export", "field.vtu", "--grid", "100000"], "at most"),
+    ],
+)
+def test_refusals(command, plate, tmp_path, words, message):
+    (tmp_path / "points.csv").write_text("x\n1\n")
+    done = command(words[0], plate, *words[1:])
+    assert (done.status, done.out) == (2, "") and message in done.err
+
+
+def test_meshio_reads_the_vtk_file(command, plate, tmp_path):
+    assert (
+        command("export", plate, "my.field.vtu", "φ=u_x", "where(x < 2, u, 0)", "--grid", "101").status == 0
+    )
+    mesh = meshio.read(tmp_path / "my.field.vtu")
+    x, y, _ = mesh.points.T
+    for name in ("u", "φ", "where(x < 2, u, 0)"):
+        np.testing.assert_allclose(mesh.point_data[name].ravel(), np.exp(x) * np.cos(y), atol=1e-4)
+    corners = mesh.cells_dict["quad"]
+    area = np.sum(x[corners] * np.roll(y[corners], -1, 1) - y[corners] * np.roll(x[corners], -1, 1)) / 2
+    assert 0.97 * 0.375 < area <= 0.375
+
+    command("export", plate, "line.vtu", "--at", "y=0.25")
+    line = meshio.read(tmp_path / "line.vtu")
+    assert list(line.cells_dict) == ["line"]
+    np.testing.assert_allclose(
+        line.point_data["u"].ravel(), np.exp(line.points[:, 0]) * np.cos(0.25), atol=1e-5
+    )
+
+
+def peak_megabytes_of_eval(plate, tmp_path, count):
+    (tmp_path / "points.csv").write_text("x,y\n" + "0.25,0.125\n0.5,0.25\n" * (count // 2))
+    script = "import resource, sys; from pdebench.cli.main import main; main(); "
+    script += "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, file=sys.stderr)"
+    with (tmp_path / "values.csv").open("w+") as values:
+        arguments = [sys.executable, "-c", script, "eval", plate, tmp_path / "points.csv", "u_x"]
+        done = subprocess.run(arguments, stdout=values, stderr=subprocess.PIPE, check=True)
+        values.seek(0)
+        assert sum(1 for _ in values) == count + 1
+    return int(done.stderr.split()[-1]) / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+@pytest.mark.long
+def test_a_million_points_take_no_more_memory_than_a_fifth(plate, tmp_path):
+    fifth = peak_megabytes_of_eval(plate, tmp_path, 200_000)
+    assert peak_megabytes_of_eval(plate, tmp_path, 1_000_000) < fifth + 30
+
+
+def test_eval_writes_before_it_has_read_everything(command, plate, tmp_path, monkeypatch):
+    monkeypatch.setattr("pdebench.tabular._CHUNK_ROWS", 2)
+    (tmp_path / "points.csv").write_text("x,y\n" + "0.25,0.125\n" * 4 + "0.25,oops\n")
+    done = command("eval", plate, "points.csv")
+    assert done.status == 2 and "line 6" in done.err and done.out.count("\n") == 5
