@@ -66,6 +66,8 @@ def doubt_about(estimate: Estimate, deviation: float) -> str | None:
     """`deviation` is the spread of Y: it gives a value near zero something to be measured against."""
     if not math.isfinite(estimate.error):
         return "paths or values left the range of numbers; try more sampler.steps or a lower optimizer.rate"
+    if estimate.value == estimate.error == 0:
+        return "every path gave zero: if the answer is not zero, it rests on events too rare to be sampled"
     if estimate.carrying_paths < _LEAST_CARRYING_PATHS and estimate.sampling > estimate.rounding:
         return (
             "a handful of paths hold all the variance, so the sampling error is unknown: the answer depends on "

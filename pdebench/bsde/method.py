@@ -22,6 +22,7 @@ from pdebench.training.method import Outcome, Progress, State
 # Work is counted in the units of Network.step_cost, not by a clock, so that a seed fixes the result.
 _ROUND, _AUDIT_BUDGET = 4e8, 6e9
 _MAX_STEPS = 1024
+_FAR_OFF = 0.01
 _FIRST_LOOK = 2048  # paths, for an answer that is wanted before the audit
 
 
@@ -44,19 +45,22 @@ class BsdeMethod:
 
     @_in_working_precision
     def start(self) -> State:
-        return {"training": self.trainer.start(), "audit": self._new_audit()}
+        return self._unaudited(self.trainer.start())
 
     @_in_working_precision
     def advance(self, state: State) -> tuple[State, Progress]:
         training = state["training"]
-        if training["iteration"] < self.trainer.iterations:
+        if self._needs_finer_training(state):
+            training = self.trainer.restarted(training, 4 * training["steps"])
+        if self.trainer.remaining(training):
             training, value = self.trainer.advance(training)
-            state = {"training": training, "audit": self._new_audit()}
+            state = self._unaudited(training)
             estimate, finished = self._estimate(state) if self.settings.tol else None, False
         else:
             state = {"training": training, "audit": self._audited(state)}
             estimate = self._estimate(state)
-            value, finished = estimate.value, self._is_enough(estimate, state["audit"])
+            value = estimate.value
+            finished = self._is_enough(estimate, state["audit"]) and not self._needs_finer_training(state)
         trusted = estimate and not self._doubt(estimate)
         error = estimate.relative(estimate.error) if estimate and trusted else None
         return state, Progress(training["iteration"], training["loss"], error, finished, {"value": value})
@@ -82,21 +86,27 @@ class BsdeMethod:
                 "gradient": [None if math.isnan(slope) else slope for slope in solution.gradient.tolist()],
                 "z": solution.z.tolist(),
                 "paths": estimate.paths,
-                "time_steps": {"training": self.network.steps, "audit": state["audit"]["steps"]},
+                "time_steps": {"training": state["training"]["steps"], "audit": state["audit"]["steps"]},
                 "path_sampler": self.network.stepper.name,
                 "precision": "float64" if self.network.scales.double else "float32",
                 "parameters": sum(np.size(leaf) for leaf in jax.tree.leaves(weights["trained"])),
             },
         )
 
-    def _new_audit(self) -> State:
-        wanted = self.network.steps * (2 if self.network.averages else 1)
-        return {
-            "steps": LEAST_STEPS * math.ceil(wanted / LEAST_STEPS),
-            "tallies": [],
-            "rounds": 0,
-            "spent": 0.0,
-        }
+    def _unaudited(self, training: State) -> State:
+        wanted = training["steps"] * (2 if self.network.averages else 1)
+        steps = LEAST_STEPS * math.ceil(wanted / LEAST_STEPS)
+        return {"training": training, "audit": {"steps": steps, "tallies": [], "rounds": 0, "spent": 0.0}}
+
+    def _needs_finer_training(self, state: State) -> bool:
+        """Once, if the network is far off: a front thinner than a step cannot be learned."""
+        is_allowed = (
+            self.network.averages and not self.sampler.steps and not state["training"]["restarted_at"]
+        )
+        if not (is_allowed and state["audit"]["tallies"]):
+            return False
+        estimate = self._estimate(state)
+        return estimate.network > _FAR_OFF * max(abs(estimate.value), self.network.scales.deviation)
 
     def _tally(self, weights: Weights, audit: State, paths: float) -> Tally:
         rng = np.random.default_rng([self.settings.seed, 2, audit["rounds"]])

@@ -1,7 +1,7 @@
 """u_t + ½ Tr(σσᵀ Hess u) + μ·∇u + f = 0 with u(T, x) = g(x), as JAX functions of one point."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import jax
@@ -39,10 +39,8 @@ class BsdeProblem:
             self.mixing = mixing_for(correlation, self.dimension)
         self._constant_diffusion: np.ndarray | None = None
         jax.eval_shape(self._evaluate_all, self.time[0], self.start)
-        try:
+        with suppress(InputError):  # it may depend on t or x
             self._constant_diffusion = self._fixed("diffusion")
-        except InputError:
-            pass  # it depends on t or x
         self.is_diagonal = jax.eval_shape(self.diffusion, self.time[0], self.start).ndim < 2
 
     def drift(self, t: Any, x: Any) -> Any:

@@ -6,6 +6,7 @@ problem's shape), a weighted sum, a weighted sum of squares, and a soft minimum 
 """
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import jax
@@ -118,14 +119,16 @@ class SharedNetwork(Network):
 
     def objective(self, weights: Weights, normals: Any, uniforms: Any) -> tuple[Any, tuple[Any, Any, Any]]:
         """Least squares on the hedged returns, which the true u and Z make equal to the guess."""
-        start = self.walker.start(weights)
+        # A driver that grows fast in u would amplify the noise of the returns; the fixed point is the same.
+        walker = replace(self.walker, greatest_rate=1 / (self.problem.time[1] - self.problem.time[0]))
+        start = walker.start(weights)
 
         def path(normals: Any, shift: Any) -> tuple[Any, Any]:
             # Each path has its own grid, so the network learns all times and serves any finer grid.
-            fractions = jnp.clip((jnp.arange(self.steps + 1) - shift) / (self.steps - 1), 0, 1)
+            fractions = jnp.clip((jnp.arange(len(normals) + 1) - shift) / (len(normals) - 1), 0, 1)
             times = graded_times(self.problem.time, fractions)
             increments = normals * jnp.sqrt(jnp.abs(jnp.diff(times)))[:, None]
-            end, record = self.walker.walk(weights, start, times[1:], increments)
+            end, record = walker.walk(weights, start, times[1:], increments)
             gains = record.income - record.hedge - record.convexity
             hedged = returns(jax.lax.stop_gradient(end.guess.value), record.growth, gains)
             return hedged[0], (hedged - record.value) / self.scales.deviation

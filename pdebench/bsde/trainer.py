@@ -17,6 +17,7 @@ from pdebench.training.method import State
 
 MAX_NUMBERS_IN_BATCH = 50_000_000
 _HISTORY_ROWS = 50
+_ROUND = 3e8  # the most work between two rows, in the units of Network.step_cost
 
 
 class Trainer:
@@ -38,38 +39,42 @@ class Trainer:
                 f"the limit of {MAX_NUMBERS_IN_BATCH:,}; lower it or sampler.steps"
             )
         self.optimizer = transformation(settings.optimizer.name, options)
-        in_a_second = int(3e8 / (self.batch * network.steps * network.step_cost))
-        self._chunk = max(1, min(in_a_second, math.ceil(self.iterations / _HISTORY_ROWS)))
         self._step = jax.jit(self._gradient_step, donate_argnums=(0, 1))
 
     def start(self) -> State:
         weights = self.network.new_weights(np.random.default_rng([self.seed, 0]))
         weights = jax.tree.map(lambda leaf: leaf.astype(jnp.result_type(float), copy=False), weights)
-        moments = pack_state(jax.jit(self.optimizer.init)(weights["trained"]))
-        return {"iteration": 0, "loss": 0.0, "weights": weights, "moments": moments}
+        return self.restarted({"iteration": 0, "loss": 0.0, "weights": weights}, self.network.steps)
+
+    def restarted(self, state: State, steps: int) -> State:
+        """The optimizer and its schedule begin anew, on paths of this many steps."""
+        moments = pack_state(jax.jit(self.optimizer.init)(state["weights"]["trained"]))
+        return state | {"moments": moments, "steps": steps, "restarted_at": state["iteration"]}
+
+    def remaining(self, state: State) -> int:
+        return max(state["restarted_at"] + self.iterations - state["iteration"], 0)
 
     def advance(self, state: State) -> tuple[State, float]:
         """Also gives the latest value at the start."""
-        first, weights = state["iteration"], state["weights"]
+        network, first, weights = self.network, state["iteration"], state["weights"]
         moments = unpack_state(jax.eval_shape(self.optimizer.init, weights["trained"]), state["moments"])
-        last, rows = min(first + self._chunk, self.iterations), []
-        drawn = self.batch // (1 + self.antithetic)
+        affordable = math.ceil(_ROUND / (self.batch * state["steps"] * network.step_cost))
+        last = first + min(affordable, math.ceil(self.iterations / _HISTORY_ROWS), self.remaining(state))
+        shape, rows = (state["steps"], self.batch // (1 + self.antithetic), network.problem.dimension), []
         for iteration in range(first, last):
             rng = np.random.default_rng([self.seed, 1, iteration])
-            codes = random_codes(rng, self.network.steps, drawn, self.network.problem.dimension)
-            weights, moments, row = self._step(weights, moments, codes, rng.random(self.batch))
+            weights, moments, row = self._step(
+                weights, moments, random_codes(rng, *shape), rng.random(self.batch)
+            )
             rows.append(np.asarray(row, float))
-        usable = [row for row in rows if np.isfinite(row).all()] or rows
-        loss, value = (
-            np.mean(usable, axis=0) if self.network.averages else (np.mean(usable, axis=0)[0], rows[-1][1])
-        )
-        weights = jax.tree.map(np.asarray, weights)
-        return {
+        losses, values = np.transpose([row for row in rows if np.isfinite(row).all()] or rows)
+        state = state | {
             "iteration": last,
-            "loss": float(loss),
-            "weights": weights,
+            "loss": float(losses.mean()),
+            "weights": jax.tree.map(np.asarray, weights),
             "moments": pack_state(moments),
-        }, value
+        }
+        return state, values.mean() if network.averages else values[-1]
 
     def _gradient_step(
         self, weights: Weights, moments: Any, codes: Any, uniforms: Any

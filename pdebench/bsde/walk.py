@@ -5,6 +5,7 @@ discounts, so the mean of the estimate is one Newton step from the guess: errors
 second order only, and not at all for a linear driver. The guess also hedges the path's noise.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -58,22 +59,22 @@ class Walker:
     stepper: Stepper
     # (weights, t, x, the value that the equation for Y carries to this point; None at the start)
     guess: Callable[[Any, Any, Any, Any], Guess]
+    greatest_rate: float = math.inf  # below ∂f/∂u, the step is no longer quite Newton's
 
     def start(self, weights: Any) -> Node:
         t, x = jnp.asarray(self.problem.time[0], float), jnp.asarray(self.problem.start, float)
         return self._node(t, x, self.guess(weights, t, x, None))
 
     def walk(self, weights: Any, node: Node, times: Any, increments: Any) -> tuple[Node, Record]:
-        return jax.lax.scan(
-            lambda node, inputs: self._step(weights, node, *inputs), node, (times, increments)
-        )
+        # Storing every step's intermediates for the gradient overflows the cache; recomputing them is faster.
+        step = jax.checkpoint(lambda node, inputs: self._step(weights, node, *inputs), prevent_cse=False)
+        return jax.lax.scan(step, node, (times, increments))
 
     def _node(self, t: Any, x: Any, guess: Guess) -> Node:
         value, gradient = stop_gradient((guess.value, guess.gradient))
-        driver, slopes = jax.value_and_grad(self.problem.driver, (2, 3))(t, x, value, gradient)
-        return Node(
-            t, x, jax.tree.map(lambda part: jnp.asarray(part, float), guess), driver, *map(finite, slopes)
-        )
+        driver, (rate, steering) = jax.value_and_grad(self.problem.driver, (2, 3))(t, x, value, gradient)
+        guess = jax.tree.map(lambda part: jnp.asarray(part, float), guess)
+        return Node(t, x, guess, driver, jnp.minimum(finite(rate), self.greatest_rate), finite(steering))
 
     def _step(self, weights: Any, node: Node, t: Any, increments: Any) -> tuple[Node, Record]:
         problem, h, guess = self.problem, t - node.t, node.guess
