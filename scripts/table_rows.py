@@ -123,7 +123,7 @@ def read_table(name: str) -> ResultTable:
 def run_job(words: tuple[str, ...], seed: int, path: Path) -> dict[str, Any]:
     """The result of the command, which goes on from whatever `path` holds already."""
     folder = RunFolder(path)
-    start = [*words, f"seed={seed}", "plots=false", f"hydra.run.dir='{path}'"]
+    start = [*words, f"seed={seed}", "plots=false", f"hydra.run.dir={path}"]
     arguments = ["resume", str(path)] if folder.config.exists() else start
     done = subprocess.run([sys.executable, "-m", "pdebench", *arguments], capture_output=True, text=True)
     return folder.read_result() or {"status": "failed", "reason": done.stderr[-500:]}

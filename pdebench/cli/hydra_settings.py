@@ -9,7 +9,6 @@ from hydra._internal.callbacks import Callbacks
 from hydra._internal.hydra import Hydra
 from hydra._internal.utils import create_config_search_path
 from hydra.core.global_hydra import GlobalHydra
-from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.core.plugins import Plugins
 from hydra.core.utils import setup_globals
 from hydra.errors import HydraException
@@ -17,6 +16,7 @@ from hydra.types import HydraContext, RunMode
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from pdebench.cli.overrides import path_override
 from pdebench.configuration.catalog import conf_folder
 from pdebench.configuration.job import Job
 from pdebench.errors import InputError
@@ -66,10 +66,7 @@ class HydraSettings:
         """Call `task` with each number from 0 to count - 1, wherever the launcher runs jobs."""
         setup_globals()
         # Hydra makes a folder for each job. The runs have theirs already, so it is given the sweep's.
-        fixed = [
-            f"hydra.sweep.dir={QuotedString(str(sweep), Quote.single).with_quotes()}",
-            "hydra.sweep.subdir=.",
-        ]
+        fixed = [path_override("hydra.sweep.dir", str(sweep)), "hydra.sweep.subdir=."]
         with _as_input_errors(self.words):
             config = self._hydra.compose_config("config", ["~problem", *self.words, *fixed], RunMode.MULTIRUN)
             context = HydraContext(self._hydra.config_loader, Callbacks(config))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Glob, Transformer
+from hydra.core.override_parser.types import Glob, Quote, QuotedString, Transformer
 from hydra.errors import HydraException
 
 from pdebench.cli.parser import COMMANDS
@@ -46,7 +46,8 @@ def read_words(words: list[str]) -> Words:
     for word in words:
         key, equals, text = word.partition("=")
         if re.match(r"[+~]*hydra[./]", key):
-            read.for_hydra.append(word)
+            is_bare_path = key.endswith("dir") and not text.startswith(("'", '"'))
+            read.for_hydra.append(path_override(key, text) if is_bare_path else word)
             continue
         read.for_jobs.append(word)
         if key.startswith("~"):
@@ -59,6 +60,11 @@ def read_words(words: list[str]) -> Words:
             with located(f"{word:.200}"):
                 read.values[key] = _values(key, text)
     return read
+
+
+def path_override(key: str, path: str) -> str:
+    """Without quotes, Hydra refuses a path with an accent or a bracket, and reads 007 as 7."""
+    return f"{key}={QuotedString(path, Quote.single).with_quotes()}"
 
 
 def _values(key: str, text: str) -> list[Any]:

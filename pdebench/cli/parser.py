@@ -72,7 +72,7 @@ def _run_parser() -> ArgumentParser:
 def _command_parser(name: str) -> ArgumentParser:
     parser = ArgumentParser(prog=f"pdebench {name}", description=COMMANDS[name])
     if name == "list":
-        parser.add_argument("groups", nargs="*", metavar="GROUP", help="show these groups only")
+        parser.add_argument("groups", nargs="*", default=[], metavar="GROUP", help="show these groups only")
         parser.set_defaults(handler="browse:list_choices")
     elif name == "check":
         parser.add_argument("problem", metavar="FILE_OR_NAME", help="a problem file, or a built-in name")
@@ -106,10 +106,14 @@ def _command_parser(name: str) -> ArgumentParser:
 
 
 def _add_overrides(parser: ArgumentParser) -> None:
-    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="a setting to change")
+    parser.add_argument("overrides", nargs="*", default=[], metavar="KEY=VALUE", help="a setting to change")
 
 
 def _add_formulas(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "formulas", nargs="*", metavar="FORMULA", help="a further column, such as u_x or 'flux=-k*u_y'"
+        "formulas",
+        nargs="*",
+        default=[],
+        metavar="FORMULA",
+        help="a further column, such as u_x or 'flux=-k*u_y'",
     )

@@ -25,7 +25,7 @@ def run(command: Namespace) -> int:
         from pdebench.cli.sweep import start_sweep
 
         return start_sweep(words)
-    job = compose(words.single())
+    job = compose(words.combinations()[0] if command.multirun else words.single())
     hydra = HydraSettings(words.for_hydra, command.multirun)
     if command.cfg:
         print(dump_yaml(job.resolved()) if command.cfg == "job" else hydra.as_yaml(), end="")

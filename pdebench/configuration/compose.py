@@ -44,6 +44,8 @@ def compose(overrides: Overrides, problem: ProblemSpec | None = None) -> Job:
     facts = of_settings | choices | {"method": method}
     values = applied(method_overlay.values + experiment.values, values, facts)
     settings = validated(Settings, overridden(values, of_settings))
+    if method == "bsde" and settings.constraints == "hard":
+        raise InputError("constraints=hard: a problem of kind bsde has no boundary; leave it out")
     labels = {key: value for key, value in overrides.items() if key != "problem"}
     return Job(source, settings, labels, _published(source, settings))
 

@@ -40,6 +40,7 @@ def test_a_run_fills_a_dated_folder_and_the_seed_fixes_it(command, tmp_path):
         (["seed=0,1"], "Add -m"),
         (["network=rbf", "optimizer=lm"], "optimizer=lm cannot work with network=rbf. Choose from: lstsq."),
         (["problem=hjb", "optimizer=lm"], "cannot work with a problem of kind bsde"),
+        (["problem=hjb", "constraints=hard"], "has no boundary"),
         ([*ROD, "experiment=paper"], "has no settings for"),
         ([*ROD, "activation=relu"], "relu"),
         ([*ROD, "problem.equations.0=u_xx = c"], "'c'"),
@@ -93,6 +94,12 @@ def test_the_shell_hook_completes():
     COMP_LINE='pdebench problem=flo' COMP_CWORD=1; hydra_bash_completion; echo "${COMPREPLY[@]}" """
     path = f'PATH="{Path(sys.executable).parent}:$PATH"; '
     assert subprocess.check_output(["bash", "-c", path + script], text=True) == "problem=flower\n"
+
+
+@pytest.mark.parametrize("name", ["007", "José's runs (2), a=b"])
+def test_a_folder_has_the_name_that_was_typed(command, tmp_path, name):
+    assert command(*ROD, f"hydra.run.dir={name}").status == 0
+    assert (tmp_path / name / "result.json").exists()
 
 
 def test_a_named_folder_may_hold_other_files_but_no_other_run(command, tmp_path):
