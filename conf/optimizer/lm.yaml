@@ -9,3 +9,4 @@ decrease: 3  # divides the damping after an accepted step
 increase: 3  # multiplies it after a rejected one
 uphill: true
 correctors: 10  # further solves with each factorisation
+tangent: true  # also try the undamped step in the network's tangent plane

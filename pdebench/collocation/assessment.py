@@ -27,7 +27,7 @@ class Verdict:
     blocks: dict[str, float]  # each block's share of `residual`
     amplification: np.ndarray  # by unknown: the largest error that a residual of norm 1 can stand for
     undetermined: bool  # whether the estimate comes from a change that the residuals cannot see
-    noise_error: float  # the share of the estimate that is due to noisy readings
+    numerical: float  # the estimate without the share of noisy readings
     misfits: np.ndarray  # by unknown, the RMS distance from the readings
     covariance: np.ndarray  # of the inferred constants
 
@@ -112,8 +112,8 @@ class Assessor:
 
         seen = self._seen_error(values, residual, earlier, amplification)
         # Least squares on a sample turns the residual that it cannot remove into noise in the solution.
-        hidden = amplification * (residual + fit.units.rounding) / np.sqrt(rows)
-        errors = np.maximum(seen, hidden) + _EPSILON * self._rms(values) / 2
+        hidden = amplification * (residual + _EPSILON) / np.sqrt(rows)
+        errors = np.maximum(seen, hidden) + 2 * _EPSILON * self._rms(values)
         sizes = self._variation(values, errors, fit.units)
         verdict = Verdict(
             residual=_or_infinite(residual),
@@ -121,7 +121,7 @@ class Assessor:
             blocks=blocks,
             amplification=amplification,
             undetermined=bool(np.max(amplification / sizes) * self._least_weight(fit.units) > 1e5),
-            noise_error=float(np.max(sigma * amplification / sizes)),
+            numerical=_or_infinite(float(np.max(errors / sizes))),
             misfits=misfits,
             covariance=covariance,
         )

@@ -10,6 +10,7 @@ from pdebench.collocation.equations import Equations
 from pdebench.networks.deep import ARCHITECTURES, DeepModel
 from pdebench.networks.model import Model
 from pdebench.networks.spectral import SpectralModel
+from pdebench.networks.tangent import TangentModel
 from pdebench.training.method import State
 
 
@@ -64,7 +65,8 @@ def build_model(equations: Equations, description: dict[str, Any]) -> Model:
     if kind == "spectral":
         return SpectralModel.from_description(description, equations.frames, unknowns)
     architecture = ARCHITECTURES[kind](**description["options"])
-    return DeepModel(kind, architecture, description["activation"], equations.frames, unknowns)
+    network = DeepModel(kind, architecture, description["activation"], equations.frames, unknowns)
+    return TangentModel(network) if description.get("tangent") else network
 
 
 def restore_fit(equations: Equations, state: State, build: Builder = build_model) -> Fit:

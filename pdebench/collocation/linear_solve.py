@@ -10,7 +10,8 @@ from pdebench.optimizers.damped import Factor
 from pdebench.optimizers.levenberg_marquardt import LmOptions, begin, step
 
 # A basis on a box is nearly dependent on a smaller region. The ridge picks the small weights.
-_RIDGE = 1e-15
+# Newton's method starts from earlier weights, and only a ridge above their rounding error shrinks those.
+_RIDGE, _NEWTON_RIDGE = 1e-15, 2e-14
 
 
 class Solved(NamedTuple):
@@ -26,13 +27,17 @@ def solve_weights(system: System, parameters: np.ndarray, is_linear: bool, most_
         decrease=30, increase=20, least_damping=1e-40, uphill=False, correctors=2 if is_linear else 8
     )
     is_data = np.concatenate([np.full(b.weights.size, b.terms.part.kind == "data") for b in system.blocks])
-    now = begin(system, parameters, 0.0)
+    now = begin(system, 0 * parameters if is_linear else parameters, 0.0)
     if not np.isfinite(now.loss):
         return Solved(parameters, np.inf, np.inf, None, 0)
     gentle = 0.0 if is_linear else 1e-5 * min(now.loss, 1e-2)
     now, steps = replace(now, damping=gentle), 0
     while steps < (1 if is_linear else most_steps):
-        before, now, steps = now, step(system, now, options, _RIDGE), steps + 1
+        before, now, steps = (
+            now,
+            step(system, now, options, ridge=_RIDGE if is_linear else _NEWTON_RIDGE),
+            steps + 1,
+        )
         if now.factor is None:
             break
         # The misfit to noisy readings never vanishes: progress is measured against the rest.

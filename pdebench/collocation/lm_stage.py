@@ -9,7 +9,10 @@ from pdebench.collocation.assessment import reweighted_data
 from pdebench.collocation.fit import Fit, restore_fit
 from pdebench.collocation.network_start import first_fit, training_clouds
 from pdebench.collocation.stage import Setup, at_rounding_level, better, pack_clouds, unpack_clouds
+from pdebench.geometry.cloud import Cloud
 from pdebench.networks.deep import DeepModel
+from pdebench.networks.tangent import TangentModel
+from pdebench.optimizers.damped import factorize
 from pdebench.optimizers.levenberg_marquardt import LmOptions, begin, step
 from pdebench.training.method import State
 
@@ -17,6 +20,10 @@ _ROUND_STEPS, _ROUND_GIGAFLOPS = 20, 60.0
 _STEP_OVERHEAD = 0.5  # gigaflops that stand for the Jacobian and the correctors
 _GIGAFLOPS = 5000.0  # the budget when no number of steps is set
 _MOST_PARAMETERS = 2000  # of one network
+_OVERSAMPLING, _TANGENT_OVERSAMPLING = 1.0, 2.0  # interior residuals for each parameter
+_TANGENT_LOSS = 1e-4  # above this, the features are not worth an exact fit
+# Output weights multiply hidden units, and moving both bends the valley. Damping the former straightens it.
+_OUTPUT_STIFFNESS = 40.0
 
 
 class LmStage:
@@ -29,7 +36,7 @@ class LmStage:
             "best": None,
             "iteration": 0,
             "gigaflops": 0.0,
-            "oversampling": 1.3,
+            "oversampling": _OVERSAMPLING,
             "snapshots": [],
             "trail": [],
         }
@@ -40,8 +47,7 @@ class LmStage:
 
     def _anew(self, state: State, fit: Fit) -> State:
         assert isinstance(fit.model, DeepModel)
-        interior = state["oversampling"] * fit.model.size / fit.model.unknowns / len(fit.model.frames)
-        clouds = training_clouds(self._setup, interior, self._setup.rng(3, state["iteration"]))
+        clouds = self._clouds(fit.model, state["oversampling"], self._setup.rng(3, state["iteration"]))
         fresh = {"fit": fit.as_state(), "clouds": pack_clouds(clouds), "changed": len(state["trail"])}
         return state | fresh | {"previous_step": np.zeros_like(fit.parameters)}
 
@@ -55,7 +61,7 @@ class LmStage:
         spent, residual = state["trail"][-1]
         halfway = min((r for work, r in state["trail"] if work <= spent / 2), default=math.inf)
         # The closer to rounding level, the more a doubling of the work has to gain.
-        estimate = state["best"]["verdict"]["estimate"]
+        estimate = state["best"]["verdict"]["numerical"]
         wanted = 1.5 if estimate > 1e-8 else 3 if estimate > 1e-12 else 10
         return bool(
             spent >= _GIGAFLOPS
@@ -65,6 +71,7 @@ class LmStage:
     def advance(self, state: State) -> State:
         setup, options = self._setup, self._options
         fit, clouds = restore_fit(setup.equations, state["fit"]), unpack_clouds(state["clouds"])
+        assert isinstance(fit.model, DeepModel)
         system = setup.weighting.system(clouds, fit)
         cost = system.gigaflops + _STEP_OVERHEAD
         steps = int(
@@ -74,20 +81,30 @@ class LmStage:
                 (options.steps or math.inf) - state["iteration"],
             )
         )
+        metric = np.r_[np.where(fit.model.is_output, _OUTPUT_STIFFNESS, 1), np.ones(len(fit.constants))]
         now = lowest = begin(system, fit.parameters, state["damping"], state["previous_step"])
         for _ in range(steps if math.isfinite(now.loss) else 0):
-            now = step(system, now, options)
+            now = step(system, now, options, metric)
             lowest = now if now.loss <= lowest.loss else lowest
-        candidate = fit.moved(lowest.parameters)
-        is_comparable = setup.weighting.is_automatic and now.factor is not None
+        candidate = network = fit.moved(lowest.parameters)
+        spent = state["gigaflops"] + steps * cost
+        if options.tangent and lowest.loss < _TANGENT_LOSS and not setup.equations.problem.data:
+            tangent, work = self._tangent(network, clouds, state)
+            candidate = min(
+                network, tangent, key=lambda own: setup.assessor.residual(own, setup.assessor.clouds)
+            )
+            spent += work
+        # A network can change between its points unseen, so its own factor overstates the amplification.
+        # It is needed only where readings, whose weight changes, are part of the system.
+        factor = (lowest.factor or now.factor) if setup.equations.problem.data else None
         verdict, snapshots = setup.assessor.judge(
             candidate,
             state["snapshots"],
-            lowest.factor or now.factor if is_comparable else None,
+            factor,
             system.rows,
             state["amplification"],
         )
-        best, spent = better(state["best"], candidate, verdict), state["gigaflops"] + steps * cost
+        best = better(state["best"], candidate, verdict)
         fit = Fit(fit.model, now.parameters, reweighted_data(fit.units, verdict))
         state = state | {
             "best": best,
@@ -104,8 +121,10 @@ class LmStage:
             return state
         recent = state["trail"][state["changed"] :]
         if len(recent) > 4 and recent[-5][1] < 2 * recent[-1][1]:
-            strays = verdict.residual > 3 * setup.assessor.residual(candidate, clouds)
-            if cured := self._cured(state, fit, strays):
+            fresh, trained = (
+                setup.assessor.residual(network, own) for own in (setup.assessor.clouds, clouds)
+            )
+            if cured := self._cured(state, fit, fresh > 3 * trained):
                 return cured
         if setup.sampler.is_adaptive:
             rng = setup.rng(4, state["iteration"])
@@ -113,6 +132,29 @@ class LmStage:
                 clouds, lambda fresh: setup.assessor.sizes(fit, fresh), rng, 0.08, 0.4
             )
         return state | {"clouds": pack_clouds(clouds)}
+
+    def _tangent(self, fit: Fit, clouds: list[Cloud], state: State) -> tuple[Fit, float]:
+        """The best function in the network's tangent plane, and the work spent on it."""
+        assert isinstance(fit.model, DeepModel)
+        # Undamped, it would stray between the training points.
+        more = self._clouds(fit.model, _TANGENT_OVERSAMPLING, self._setup.rng(6, state["iteration"]))
+        clouds = [
+            old if len(old) < 3 else Cloud.joined([old, new]).with_measure(old.weights.sum())
+            for old, new in zip(clouds, more, strict=True)
+        ]
+        system = self._setup.weighting.system(clouds, fit)
+        residuals, jacobian = system.residuals(fit.parameters), system.jacobian(fit.parameters)
+        norms = jacobian.column_norms()
+        ridge = np.full(len(norms), max(1e-5 * np.linalg.norm(residuals), 1e-16 * np.linalg.norm(norms)))
+        move, model = factorize(jacobian, residuals, ridge, 0 * ridge, norms).step, TangentModel(fit.model)
+        return Fit(
+            model, model.parameters(fit.parameters, move), fit.units
+        ), system.gigaflops + 4 * _STEP_OVERHEAD
+
+    def _clouds(self, model: DeepModel, oversampling: float, rng: np.random.Generator) -> list[Cloud]:
+        return training_clouds(
+            self._setup, oversampling * model.size / model.unknowns / len(model.frames), rng
+        )
 
     def _cured(self, state: State, fit: Fit, strays: bool) -> State | None:
         """More points if the fit strays between them, and otherwise more units."""

@@ -1,5 +1,10 @@
 """Collocation as a method of the training loop: a pilot for the units, then one stage after another."""
 
+import math
+from dataclasses import replace
+
+import numpy as np
+
 from pdebench.collocation.equations import Equations
 from pdebench.collocation.fit import Builder, build_model, restore_fit
 from pdebench.collocation.pilot import rough_solution
@@ -8,19 +13,17 @@ from pdebench.collocation.report import outcome
 from pdebench.collocation.score import check_test_set
 from pdebench.collocation.solution import FieldSolution
 from pdebench.collocation.stage import Setup, Stage, at_rounding_level
+from pdebench.constraints import hard_ansatz, pack, unpack
 from pdebench.problems.problem import Problem
 from pdebench.settings import Settings
 from pdebench.training.method import Outcome, Progress, State
 
-_GOOD_ENOUGH = 1e-7  # a deep network seldom does better, and takes much longer
+_GOOD_ENOUGH = 1e-11  # with this, a stage that has not begun is not worth its time
+_LEAD, _HEAD_START = 3.0, 150.0  # the leading stage may do this multiple of another's gigaflops, plus these
 
 
 def equations_of(problem: Problem, settings: Settings) -> Equations:
-    if settings.constraints == "soft":
-        return Equations(problem)
-    from pdebench.constraints import hard_ansatz
-
-    return Equations(problem, hard_ansatz(problem))
+    return Equations(problem, hard_ansatz(problem) if settings.constraints == "hard" else None)
 
 
 def create(problem: Problem, settings: Settings) -> "Collocation":
@@ -32,58 +35,96 @@ def create(problem: Problem, settings: Settings) -> "Collocation":
 def restore(
     problem: Problem, settings: Settings, solution: State, build: Builder = build_model
 ) -> FieldSolution:
-    equations = equations_of(problem, settings)
+    equations = Equations(problem, unpack(solution["ansatz"]) if "ansatz" in solution else None)
     return FieldSolution(equations, restore_fit(equations, solution, build))
 
 
 class Collocation:
-    """A later stage runs only if those before it fall short. The answer is the fit with the least estimate."""
+    """Stages take turns: the one with the least estimate gets most of the work, and gives the answer."""
 
     def __init__(self, setup: Setup, stages: list[Stage], build: Builder = build_model) -> None:
         self._setup, self._stages, self._build = setup, stages, build
+        self._ansatz = {"ansatz": pack(dict(setup.equations.ansatz))} if setup.equations.ansatz else {}
 
     def start(self) -> State:
         rough = rough_solution(self._setup)
-        return {"rough": rough, "stages": [self._stages[0].start(rough)]}
+        return {"rough": rough, "stages": [self._stages[0].start(rough)]} | self._ansatz
 
     def advance(self, state: State) -> tuple[State, Progress]:
+        state = self._usable(state)
         states = list(state["stages"])
-        if self._is_next_due(states):
-            best = _best(states)["best"]
+        turn = self._whose_turn(states)
+        if turn == len(states):
+            best = states[0]["best"]
             states.append(
-                self._stages[len(states)].start(best if best["verdict"]["estimate"] < 0.1 else state["rough"])
+                self._stages[turn].start(best if best["verdict"]["numerical"] < 0.1 else state["rough"])
             )
-        stage = self._stages[len(states) - 1]
-        if not stage.is_finished(states[-1]):
-            states[-1] = stage.advance(states[-1])
+        if turn is not None:
+            states[turn] = self._stages[turn].advance(states[turn])
+        leader = states[_leader(states)]
+        fit, verdict = leader["best"]["fit"], leader["best"]["verdict"]
         progress = Progress(
             iteration=sum(own["iteration"] for own in states),
-            loss=states[-1]["loss"],
-            estimated_error=_best(states)["best"]["verdict"]["estimate"],
-            finished=stage.is_finished(states[-1]) and not self._is_next_due(states),
-            extra={
-                "parameters": len(states[-1]["best"]["fit"]["parameters"]),
-                "fresh_residual": states[-1]["best"]["verdict"]["residual"],
-            },
+            loss=leader["loss"],
+            estimated_error=verdict["estimate"],
+            finished=self._whose_turn(states) is None,
+            extra={"parameters": len(fit["parameters"]), "fresh_residual": verdict["residual"]},
         )
         return state | {"stages": states}, progress
 
     def finish(self, state: State) -> Outcome:
-        chosen = _best(state["stages"])
+        state = self._usable(state)
+        chosen = state["stages"][_leader(state["stages"])]
         best = chosen["best"] or state["rough"]
         fit = restore_fit(self._setup.equations, best["fit"], self._build)
-        return outcome(self._setup, fit, best, chosen.get("clouds", []))
+        found = outcome(self._setup, fit, best, chosen)
+        return replace(found, solution=found.solution | self._ansatz)
 
-    def _is_next_due(self, states: list[State]) -> bool:
-        if len(states) == len(self._stages) or not self._stages[len(states) - 1].is_finished(states[-1]):
+    def _usable(self, state: State) -> State:
+        """A fitted lift may come out differently on another machine, and weights suit only their own lift."""
+        is_same = all(
+            np.array_equal(state[key]["constants"], own["constants"]) for key, own in self._ansatz.items()
+        )
+        return state if is_same else self.start()
+
+    def _whose_turn(self, states: list[State]) -> int | None:
+        first = _leader(states)
+        leader, goes_on = states[first], not self._stages[first].is_finished(states[first])
+        rivals = [
+            index
+            for index in range(len(self._stages))
+            if index != first and leader["best"] and self._has_a_chance(index, states, leader)
+        ]
+        if not rivals:
+            return first if goes_on else None
+        theirs = _planned_work(states[rivals[0]]) if rivals[0] < len(states) else 0
+        return first if goes_on and _planned_work(leader) <= _LEAD * theirs + _HEAD_START else rivals[0]
+
+    def _has_a_chance(self, index: int, states: list[State], leader: State) -> bool:
+        verdict = leader["best"]["verdict"]
+        is_settled = verdict["numerical"] < max(_GOOD_ENOUGH, 1e-3 * verdict["estimate"])
+        if (
+            is_settled
+            or at_rounding_level(leader["best"], 1000)
+            or verdict["undetermined"]
+            or leader.get("is_inconsistent")
+        ):
             return False
-        best = _best(states)["best"]
-        verdict = best["verdict"]
-        numerical = max(verdict["estimate"] ** 2 - verdict["noise_error"] ** 2, 0) ** 0.5
-        is_hopeless = verdict["undetermined"] or states[-1].get("is_inconsistent")
-        return not (numerical < _GOOD_ENOUGH or at_rounding_level(best, 1e4) or is_hopeless)
+        if index >= len(states):
+            return True
+        own = states[index]
+        # The gap that a stage may still close narrows as it works: 3000 at 100 gigaflops, 10 at 1000.
+        gap = max((4000 / (own["gigaflops"] + 1)) ** 2.5 / 3, 1) if index else math.inf
+        return (
+            not self._stages[index].is_finished(own)
+            and own["best"]["verdict"]["numerical"] <= gap * verdict["numerical"]
+        )
 
 
-def _best(states: list[State]) -> State:
-    judged = [state for state in states if state["best"]]
-    return min(judged, key=lambda state: state["best"]["verdict"]["estimate"], default=states[0])
+def _leader(states: list[State]) -> int:
+    estimates = [state["best"]["verdict"]["numerical"] if state["best"] else math.inf for state in states]
+    return estimates.index(min(estimates))
+
+
+def _planned_work(state: State) -> float:
+    return state["gigaflops"] + state.get("next_gigaflops", 0)

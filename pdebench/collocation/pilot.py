@@ -6,9 +6,10 @@ import numpy as np
 
 from pdebench.collocation.assessment import as_state
 from pdebench.collocation.fit import Fit, Units
-from pdebench.collocation.linear_solve import Solved, solve_weights
+from pdebench.collocation.linear_solve import solve_weights
+from pdebench.collocation.refinement import with_foci
 from pdebench.collocation.sampling import Sampler, SamplerOptions
-from pdebench.collocation.scaling import first_units, measured_units, mismatch, with_slopes
+from pdebench.collocation.scaling import first_units, growth, measured_units, with_slopes
 from pdebench.collocation.stage import Setup
 from pdebench.collocation.weighting import Weighting
 from pdebench.errors import InputError
@@ -28,17 +29,20 @@ def rough_solution(setup: Setup) -> State:
     model = SpectralModel(
         ((family,),) * len(equations.regions), equations.frames, len(equations.problem.unknowns)
     )
+    model = with_foci(model, setup.foci, "holes")
     sampler, rng = Sampler(equations, setup.foci, "sobol", SamplerOptions()), setup.rng(0)
-    counts = sampler.counts([3 * len(family.indices) + 200] * len(equations.regions))
+    counts = sampler.counts([3 * model.functions(region) + 200 for region in equations.regions])
     clouds = sampler.crowded(counts, rng, [[]] * len(equations.regions), chebyshev=True)
     weighting = Weighting(equations, setup.foci)
     fit = _first_fit(setup, model, clouds, weighting, rng)
     for remaining in reversed(range(_ROUNDS)):
         system = weighting.system(clouds, fit)
-        solved: Solved = solve_weights(system, fit.parameters, equations.is_linear, 30)
+        solved = solve_weights(system, fit.parameters, equations.is_linear, 30)
         fit = fit.moved(solved.parameters)
         units = measured_units(equations, clouds, fit)
-        if not remaining or (remaining < _ROUNDS - 1 and mismatch(fit.units, units) < 2):
+        if not remaining or (
+            remaining < _ROUNDS - 1 and max(growth(fit.units, units), growth(units, fit.units)) < 2
+        ):
             break
         fit = in_units(fit, replace(units, data_weights=1 / units.scales.max(axis=0)))
     verdict, _ = setup.assessor.judge(fit, [], solved.factor, system.rows, units.scales.max(axis=0))

@@ -1,6 +1,5 @@
 """From the best fit to the outcome of a run: what was found, and any reason to doubt it."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,9 @@ from pdebench.training.method import Outcome, State
 _TRUSTED = 0.03  # beyond this relative error, the estimate itself is no longer to be relied on
 
 
-def outcome(setup: Setup, fit: Fit, best: State, clouds: list[State]) -> Outcome:
+def outcome(setup: Setup, fit: Fit, best: State, stage: State) -> Outcome:
+    """The state of the `stage` that found the fit may add its own `details` and `notes`."""
+    clouds = stage.get("clouds", [])
     problem, verdict = setup.equations.problem, Verdict(**best["verdict"])
     points = {
         terms.part.name: cloud["points"] for terms, cloud in zip(setup.equations.terms, clouds, strict=False)
@@ -43,20 +44,20 @@ def outcome(setup: Setup, fit: Fit, best: State, clouds: list[State]) -> Outcome
         notes=[
             f"The solution is free up to a constant, and was pinned: {text}."
             for text in details.get("pinned", [])
-        ],
-        details=details,
+        ]
+        + stage.get("notes", []),
+        details=details | stage.get("details", {}),
         figures={"points": points},
     )
 
 
 def _doubt(problem: Problem, verdict: Verdict) -> str | None:
-    numerical = math.sqrt(max(verdict.estimate**2 - verdict.noise_error**2, 0))
     if verdict.undetermined and verdict.estimate > 1e-4:
         return (
             "The conditions hardly determine the solution: it can change a great deal with almost no change in "
             "the residuals. Look for a missing boundary, interface or initial condition, or for a resonance."
         )
-    if numerical <= _TRUSTED and verdict.residual <= 10 * _TRUSTED:
+    if verdict.numerical <= _TRUSTED and verdict.residual <= 10 * _TRUSTED:
         return None
     worst = max(verdict.blocks, key=lambda name: verdict.blocks[name])
     stuck = f"The residual stays at {verdict.residual:.1e} of the size of the terms, most of it in '{worst}'."

@@ -40,7 +40,7 @@ def with_slopes(equations: Equations, clouds: list[Cloud], fit: Fit) -> Units:
 
 
 def measured_units(equations: Equations, clouds: list[Cloud], fit: Fit) -> Units:
-    """The mean and deviation of a fit. A field that hardly varies takes the scale at which it would matter."""
+    """The mean and deviation of a fit. A field that does not vary takes the scale at which it would matter."""
     units = with_slopes(equations, clouds, fit)
     outputs = [
         fit.model.values(region, fit.parameters[fit.model.columns(region)], clouds[region].points, np)
@@ -49,6 +49,14 @@ def measured_units(equations: Equations, clouds: list[Cloud], fit: Fit) -> Units
     offsets = units.offsets + units.scales * [own.mean(axis=0) for own in outputs]
     spreads = units.scales * [own.std(axis=0) for own in outputs]
     spreads[spreads < 1e-13 * np.abs(offsets)] = 0
+    for (region, unknown), pair in equations.ansatz.items():
+        # The lift may leave the model next to nothing to do, but the terms are as large as the lift.
+        lift, distance = evaluate_columns(
+            pair, equations.problem.at(clouds[region].points), len(clouds[region])
+        ).T
+        spreads[region, unknown] = max(
+            spreads[region, unknown], (lift.std() + 1e-3 * abs(lift.mean())) / np.abs(distance).max()
+        )
     largest = np.zeros_like(spreads)
     for place, size in _balancing_sizes(equations, units, spreads):
         largest[place] = max(largest[place], size)
@@ -56,7 +64,7 @@ def measured_units(equations: Equations, clouds: list[Cloud], fit: Fit) -> Units
     natural = np.full_like(spreads, np.inf)
     for place, size in _balancing_sizes(equations, units, spreads):
         natural[place] = min(natural[place], size)
-    scales = np.where(np.isfinite(natural) & (spreads < 1e-3 * natural), natural, spreads)
+    scales = np.where(np.isfinite(natural) & (spreads == 0), natural, spreads)
     for fallback in (scales.max(axis=0), np.abs(offsets), 1.0):
         scales = np.where(scales > 0, scales, fallback)
     constants = np.where(np.abs(fit.constants) > units.constants, np.abs(fit.constants), units.constants)
@@ -70,19 +78,20 @@ def _balancing_sizes(
     for terms, typical in zip(equations.terms, units.slopes, strict=True):
         for slopes, sizes in zip(terms.slopes, typical, strict=True):
             gains: dict[tuple[int, int], float] = {}
+            fixed = set()  # the fields with a coefficient that does not depend on the solution
             for leaf, size in zip(slopes, sizes, strict=True):
                 if leaf.operation == "field":
                     region = terms.part.sides[terms.side_of[leaf.payload.region]].region
                     wavenumbers = WAVENUMBER / equations.frames[region].half
                     place = region, leaf.payload.unknown
                     gains[place] = gains.get(place, 0) + size * np.prod(wavenumbers**leaf.payload.orders)
+                    fixed |= {place} if terms.is_known(slopes[leaf]) else set()
             for place, gain in gains.items():
                 others = max((g * spreads[other] for other, g in gains.items() if other != place), default=0)
-                if gain > 0 and others > 0:
+                if place in fixed and gain > 0 and others > 0:
                     yield place, others / gain
 
 
-def mismatch(old: Units, new: Units) -> float:
-    """The largest factor by which a scale is off, or the largest shift of an offset in scales."""
-    ratios = new.scales / old.scales
-    return float(np.max([ratios, 1 / ratios, np.abs(new.offsets - old.offsets) / new.scales]))
+def growth(old: Units, new: Units) -> float:
+    """The largest factor by which a scale has to grow, or by which an offset has to move, in scales."""
+    return float(np.max([new.scales, np.abs(new.offsets - old.offsets)] / old.scales))

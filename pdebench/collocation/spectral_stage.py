@@ -11,7 +11,7 @@ from pdebench.collocation.fit import Fit, restore_fit
 from pdebench.collocation.linear_solve import solve_weights
 from pdebench.collocation.pilot import in_units
 from pdebench.collocation.refinement import refined, usefulness, with_foci
-from pdebench.collocation.scaling import measured_units, mismatch
+from pdebench.collocation.scaling import growth, measured_units
 from pdebench.collocation.stage import Setup, at_rounding_level, better, pack_clouds
 from pdebench.geometry.cloud import Cloud
 from pdebench.networks.families import CornerPoles
@@ -32,10 +32,9 @@ class SpectralStage:
         self._setup, self._options, self._most_steps = setup, options, most_steps or math.inf
 
     def start(self, rough: State) -> State:
-        fit = restore_fit(self._setup.equations, rough["fit"])
-        assert isinstance(fit.model, SpectralModel)
         return {
-            "fit": _carried(fit, with_foci(fit.model, self._setup.foci, "holes")).as_state(),
+            "fit": rough["fit"],
+            "next_gigaflops": 0.0,
             "best": None,
             "iteration": 0,
             "gigaflops": 0.0,
@@ -54,14 +53,18 @@ class SpectralStage:
         def gain(levels: int) -> float:
             return lowest[-1 - levels] / max(lowest[-1], 1e-300) if len(lowest) > levels else math.inf
 
+        verdict = state["best"]["verdict"]
+        # The better the answer, the less another level is worth.
+        worth = np.interp(np.log10(verdict["numerical"] + 1e-300), [-13, -11, -4], [0.02, 0.5, 1])
         return bool(
             not state["can_grow"]
-            or state["iteration"] >= self._most_steps
-            or state["gigaflops"] >= self._options.gigaflops
-            or (len(lowest) > 1 and at_rounding_level(state["best"], 10))
-            or (gain(1) < 3 and at_rounding_level(state["best"], 300))
-            or (gain(2) < 5 and state["best"]["verdict"]["estimate"] < 1e-9)
             or state["is_inconsistent"]
+            or state["iteration"] >= self._most_steps
+            or state["gigaflops"] + state["next_gigaflops"] > worth * self._options.gigaflops
+            or (len(lowest) > 1 and at_rounding_level(state["best"]))
+            or (gain(1) < 3 and at_rounding_level(state["best"], 1000))
+            or (gain(2) < 5 and verdict["numerical"] < 1e-5)
+            or verdict["numerical"] < 1e-6 * verdict["estimate"]
         )
 
     def advance(self, state: State) -> State:
@@ -87,23 +90,28 @@ class SpectralStage:
             "can_grow": solved.factor is not None,
         }
         # Without a solution, a problem that has only fluxes prescribed keeps one residual at every degree.
-        recent = state["residuals"][-5:]
-        state["is_inconsistent"] = (
-            bool(equations.problem.pins) and len(recent) == 5 and max(recent) < 1.3 * min(recent)
-        )
-        if solved.factor is None or at_rounding_level(state["best"], 10):
+        lowest = np.minimum.accumulate(state["residuals"])
+        is_stuck = len(lowest) > 6 and lowest[-3] < 1.5 * lowest[-1] and verdict.numerical > 1e-2
+        state["is_inconsistent"] = bool(is_stuck and equations.problem.pins and equations.is_linear)
+        if solved.factor is None or at_rounding_level(state["best"]):
             return state | {"fit": fit.as_state()}
         trained = setup.assessor.residual(fit, clouds)
         if (
             verdict.residual > 5 * trained
             and state["oversampling"] < 6
             and not setup.sampler.is_fixed
-            and not at_rounding_level(state["best"], 300)
+            and not at_rounding_level(state["best"], 1000)
         ):
             # The fit strays between its points: more of them are needed, not more functions.
-            return state | {"fit": fit.as_state(), "oversampling": 1.4 * state["oversampling"]}
+            return state | {
+                "fit": fit.as_state(),
+                "oversampling": 1.4 * state["oversampling"],
+                "next_gigaflops": 1.4 * cost,
+            }
         assert isinstance(fit.model, SpectralModel)
         most = min(self._options.most_parameters, system.rows if setup.sampler.is_fixed else math.inf)
+        left = max(self._options.gigaflops - state["gigaflops"], 0) / min(solved.steps, 3)
+        most = min(most, 0.99 * fit.model.size * (left / cost) ** (1 / 3))
         gains = usefulness(fit.model, fit.parameters, solved.factor)
         model = refined(fit.model, gains, solved.physics_loss / system.rows, most)
         residuals = state["residuals"]
@@ -111,13 +119,14 @@ class SpectralStage:
             enriched = with_foci(model, setup.foci, "corners")
             model, state["has_corners"] = enriched if enriched.size <= most else model, True
         state["can_grow"] = model.size > 1.03 * fit.model.size
+        state["next_gigaflops"] = cost * (model.size / fit.model.size) ** 3 * min(solved.steps, 3)
         return self._with_units(state, _carried(fit, model), verdict, clouds)
 
     def _with_units(self, state: State, fit: Fit, verdict: Verdict, clouds: list[Cloud]) -> State:
-        """A pilot that could not resolve the solution may have mistaken its size."""
+        """A pilot that could not resolve the solution may have taken it for too small."""
         fit = replace(fit, units=reweighted_data(fit.units, verdict))
         units = measured_units(self._setup.equations, clouds, fit)
-        if mismatch(fit.units, units) < 30 or verdict.estimate > 0.3 or not state["can_grow"]:
+        if growth(fit.units, units) < 30 or verdict.estimate > 0.3 or not state["can_grow"]:
             return state | {"fit": fit.as_state()}
         # Residuals in other units cannot be compared with those so far.
         best = state["best"] | {"verdict": state["best"]["verdict"] | {"residual": math.inf}}

@@ -38,11 +38,6 @@ class Weighting:
                 raise InputError(f"weights.{key}: no block has this name. {suggestion(key, kinds)}")
         self._readings = np.isfinite(data.values).sum() if (data := equations.problem.data) else 0
 
-    @property
-    def is_automatic(self) -> bool:
-        """Whether the weights are those by which a fit is judged."""
-        return self._mode == "auto" and not self._factors
-
     def system(self, clouds: list[Cloud], fit: Fit) -> System:
         blocks = [self.block(index, cloud, fit.units) for index, cloud in enumerate(clouds)]
         return System(blocks, fit, self.equations.space)

@@ -166,13 +166,17 @@ def substitute(expression: Expr, replace: Callable[[Expr], Expr]) -> Expr:
 def evaluate(expressions: Iterable[Expr], values: Mapping[Expr, Any], xp: Any = np) -> list[Any]:
     """Numerical values, given those of the leaves (or of any other nodes). Constants stay scalars."""
     roots = list(expressions)
-    done = dict(values)
+    done, nodes = dict(values), walk(roots, values)
+    last_user = {argument: node for node in nodes for argument in node.arguments} | dict.fromkeys(roots)
     with np.errstate(all="ignore"):
-        for node in walk(roots, values):
-            if node.arguments:
-                done[node] = compute(node.operation, [done[argument] for argument in node.arguments], xp)
-            else:
+        for node in nodes:
+            if not node.arguments:
                 done[node] = node.payload if node.is_constant else values[node]
+                continue
+            done[node] = compute(node.operation, [done[argument] for argument in node.arguments], xp)
+            for argument in node.arguments:
+                if last_user[argument] is node:  # or a long formula would hold an array for every node
+                    done.pop(argument, None)
     return [done[root] for root in roots]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pdebench.networks.densenet import Densenet
-from pdebench.networks.jets import JetSpace
+from pdebench.networks.jets import Jet, JetSpace, filled
 from pdebench.networks.layers import Algebra, Architecture, Layer, Shape
 from pdebench.networks.mlp import Mlp
 from pdebench.networks.model import Frame
@@ -53,15 +53,15 @@ class Wiring:
             start = middle + outputs
         return layers
 
+    def seeds(self, space: JetSpace, inputs: Any, xp: Any) -> Jet:
+        """The jet of the inputs themselves. Derivatives are in the leading ones."""
+        zero, padding = xp.zeros_like(inputs), (0, self.inputs - len(space.indices[0]))
+        return [inputs, *(zero + np.pad(k, padding) if sum(k) == 1 else None for k in space.indices[1:])]
+
     def jets(self, space: JetSpace, layers: list[Layer], inputs: Any, xp: Any) -> Any:
-        """[..., derivatives, outputs]; derivatives are in the leading inputs."""
-        zero = xp.zeros_like(inputs)
-        seeds = [
-            zero + np.pad(orders, (0, self.inputs - len(orders))) if sum(orders) == 1 else None
-            for orders in space.indices[1:]
-        ]
-        jet = self.architecture.forward(Algebra(space, self.activation, xp), layers, [inputs, *seeds])
-        return xp.stack([xp.zeros_like(jet[0]) if part is None else part for part in jet], axis=-2)
+        """[..., derivatives, outputs]"""
+        algebra, seeds = Algebra(space, self.activation, xp), self.seeds(space, inputs, xp)
+        return xp.stack(filled(self.architecture.forward(algebra, layers, seeds), xp), axis=-2)
 
 
 @cache
@@ -116,6 +116,12 @@ class DeepModel:
     def size(self) -> int:
         return self.copies * self.wiring.size
 
+    @property
+    def is_output(self) -> np.ndarray:
+        """Which parameters belong to an output layer."""
+        inputs, outputs = self.wiring.shapes[-1]
+        return np.tile(np.arange(self.wiring.size)[::-1] < (inputs + 1) * outputs, self.copies)
+
     def columns(self, region: int) -> slice:
         size, copy = self.wiring.size, region % self.copies
         return slice(copy * size, (copy + 1) * size)
@@ -163,7 +169,7 @@ class DeepModel:
     def initial(self, rng: np.random.Generator) -> np.ndarray:
         """Weights that keep the signal's size, biases that spread the units, and a small output."""
         shapes, pieces = self.wiring.shapes, []
-        gains = [self.architecture.gain] * (len(shapes) - 1) + [0.1]
+        gains = [self.architecture.gain] * (len(shapes) - 1) + [0.3]
         for (inputs, outputs), gain in [*zip(shapes, gains, strict=True)] * self.copies:
             pieces += [
                 gain * rng.normal(size=inputs * outputs) / np.sqrt(inputs),

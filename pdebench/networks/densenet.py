@@ -3,7 +3,7 @@
 With the squares one unit can have closed level sets, as solutions round an inclusion or a source do.
 """
 
-from pdebench.networks.jets import Jet
+from pdebench.networks.jets import Jet, side_by_side
 from pdebench.networks.layers import Algebra, Architecture, Layer, Shape
 
 
@@ -13,7 +13,7 @@ class Densenet(Architecture):
         return [(2 * inputs, self.width), *hidden, (self.depth * self.width, outputs)]
 
     def forward(self, algebra: Algebra, layers: list[Layer], jet: Jet) -> Jet:
-        hidden = [algebra.joined([jet, algebra.space.product(jet, jet)])]
+        hidden = [side_by_side([jet, algebra.space.product(jet, jet)], algebra.xp)]
         for layer in layers[:-1]:
             hidden.append(algebra.dense(layer, hidden[-1]))
-        return algebra.affine(layers[-1], algebra.joined(hidden[1:]))
+        return algebra.affine(layers[-1], side_by_side(hidden[1:], algebra.xp))

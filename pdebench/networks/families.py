@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from pdebench.networks import tables
-from pdebench.networks.jets import Jet, JetSpace, add
+from pdebench.networks.jets import Jet, JetSpace, add, side_by_side
 from pdebench.networks.model import Frame
 
 
@@ -154,7 +154,7 @@ class CornerPoles(Family):
         angle = tables.mapped(tables.logarithm(space, ratio, xp), xp.imag)
         exponents = np.arange(self.degrees[1] + 1)
         return [
-            tables.side_by_side([angle, tables.real_pairs(poles, xp)], xp),
+            side_by_side([angle, tables.real_pairs(poles, xp)], xp),
             *(
                 tables.powers(space, tables.along(space, points, self.point, axis, self.farthest), exponents)
                 for axis in (0, 1)

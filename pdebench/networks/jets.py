@@ -83,3 +83,12 @@ def _both(a: Any, b: Any) -> bool:
 def add(a: Jet, b: Jet, sign: int = 1) -> Jet:
     signed = b if sign == 1 else [None if part is None else -part for part in b]
     return [_sum([part for part in pair if part is not None]) for pair in zip(a, signed, strict=True)]
+
+
+def filled(jet: Jet, xp: Any) -> Jet:
+    """With its zeros written out."""
+    return [xp.zeros_like(jet[0]) if part is None else part for part in jet]
+
+
+def side_by_side(jets: list[Jet], xp: Any) -> Jet:
+    return [xp.concatenate(parts, axis=-1) for parts in zip(*(filled(jet, xp) for jet in jets), strict=True)]

@@ -46,15 +46,6 @@ class Algebra:
             series.append(derivative(series[-1], z))
         return self.space.compose(evaluate(series, {z: inner[0]}, self.xp), inner)
 
-    def joined(self, jets: list[Jet]) -> Jet:
-        """The units of several jets side by side."""
-        return [
-            self.xp.concatenate(
-                [self.xp.zeros_like(jet[0]) if jet[k] is None else jet[k] for jet in jets], axis=-1
-            )
-            for k in range(len(self.space))
-        ]
-
 
 class Architecture(Schema):
     """A network's options and its wiring. The last layer is the linear output."""

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, PositiveFloat
 
-from pdebench.networks.jets import Jet, add
+from pdebench.networks.jets import Jet, add, side_by_side
 from pdebench.networks.layers import Algebra, Architecture, Layer, Shape
 
 
@@ -24,7 +24,7 @@ class Msfn(Architecture):
             for k, scale in enumerate(self.scales)
         ]
         # One linear layer over all the branches is the sum of their outputs with trainable weights.
-        return algebra.affine(layers[-1], algebra.joined(branches))
+        return algebra.affine(layers[-1], side_by_side(branches, algebra.xp))
 
 
 def _fused(algebra: Algebra, layers: list[Layer], jet: Jet) -> Jet:

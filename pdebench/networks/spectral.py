@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pdebench.networks.families import FAMILIES, Family
-from pdebench.networks.jets import Jet, JetSpace
+from pdebench.networks.jets import Jet, JetSpace, filled
 from pdebench.networks.model import Frame
 
 _CHUNK_ENTRIES = 1_000_000
@@ -32,9 +32,9 @@ class _Product:
             picked = [
                 [None if p is None else p[:, k] for p in t] for t, k in zip(factors, entries.T, strict=True)
             ]
-            zero = xp.zeros((len(points), len(entries)))
-            jet = reduce(space.product, picked) if picked else [zero + 1] + [None] * (len(space) - 1)
-            return xp.stack([zero if part is None else part for part in jet], axis=1)
+            one = [xp.ones((len(points), 1))] + [None] * (len(space) - 1)
+            jet = reduce(space.product, picked) if picked else one
+            return xp.stack(filled(jet, xp), axis=1)
 
         return multiplied(tables[: self.split], self.left), multiplied(tables[self.split :], self.right)
 

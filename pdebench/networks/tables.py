@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.polynomial.chebyshev import chebder
 
-from pdebench.networks.jets import Jet, JetSpace, add
+from pdebench.networks.jets import Jet, JetSpace, add, side_by_side
 
 
 def linear(space: JetSpace, points: Any, origin: Any, slopes: Any) -> Jet:
@@ -53,16 +53,6 @@ def chebyshev(space: JetSpace, inner: Jet, count: int, xp: Any) -> Jet:
         for _ in range(space.order):
             series.append(series[-1][:, : len(slope)] @ slope)
     return space.compose(series, inner)
-
-
-def side_by_side(tables: list[Jet], xp: Any) -> Jet:
-    shapes = [xp.zeros(table[0].shape) for table in tables]
-    return [
-        xp.concatenate(
-            [zero if part is None else zero + part for zero, part in zip(shapes, parts, strict=True)], axis=1
-        )
-        for parts in zip(*tables, strict=True)
-    ]
 
 
 def real_pairs(table: Jet, xp: Any) -> Jet:

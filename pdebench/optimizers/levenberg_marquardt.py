@@ -22,6 +22,7 @@ class LmOptions(Schema):
     increase: Annotated[float, Field(gt=1)] = 3.0
     uphill: bool = True
     correctors: NonNegativeInt = 10
+    tangent: bool = True
 
 
 class LeastSquares(Protocol):
@@ -58,29 +59,37 @@ def begin(
     return Iterate(parameters, residuals, damping, previous_step, float(residuals @ residuals))
 
 
-def step(system: LeastSquares, now: Iterate, options: LmOptions, ridge: float | None = None) -> Iterate:
+def step(
+    system: LeastSquares,
+    now: Iterate,
+    options: LmOptions,
+    metric: np.ndarray | None = None,
+    ridge: float = 0.0,
+) -> Iterate:
     """One factorisation, and the move that it gives if that is accepted.
 
-    `ridge` is for a linear basis, whose columns differ in size and may be dependent. Each parameter is then
-    measured by its column's norm, and ridge² times their squares joins the loss.
+    The damping acts on each parameter times its `metric`, by default the norm of its column.
+    `ridge`² times the squares of the parameters so measured joins the loss.
     """
     jacobian = now.jacobian or system.jacobian(now.parameters)
     norms = jacobian.column_norms()
     if not np.isfinite(norms).all():
         return replace(now, damping=options.most_damping, jacobian=jacobian, factor=None)
-    metric = np.maximum(norms, 1e-8 * np.median(norms) + 1e-150) if ridge else np.ones_like(norms)
-    d = metric * np.sqrt(now.damping + (ridge or 0) ** 2)
-    q = (metric * (ridge or 0)) ** 2 * now.parameters / d
+    metric = np.maximum(norms, 1e-8 * np.median(norms) + 1e-150) if metric is None else metric
+    d = metric * np.sqrt(now.damping + ridge**2)
+    q = (metric * ridge) ** 2 * now.parameters / d
     factor = factorize(jacobian, now.residuals, d, q, norms)
     with np.errstate(all="ignore"):
         move, residuals = _corrected(system, now.parameters, jacobian, factor, d, q, options.correctors)
         loss = float(residuals @ residuals)
-        accepted = loss < now.loss or (options.uphill and _may_climb(now, move, loss))
+        accepted = loss < now.loss or (options.uphill and _may_climb(now, metric * move, loss))
     if not accepted:
         damping = min(now.damping * options.increase, options.most_damping)
         return replace(now, damping=damping, jacobian=jacobian, factor=factor)
     damping = max(now.damping / options.decrease, options.least_damping)
-    return Iterate(now.parameters + move, residuals, damping, move, min(loss, now.lowest_loss), None, factor)
+    return Iterate(
+        now.parameters + move, residuals, damping, metric * move, min(loss, now.lowest_loss), None, factor
+    )
 
 
 def _may_climb(now: Iterate, move: np.ndarray, loss: float) -> bool:
