@@ -1,0 +1,8 @@
+# @package _global_
+defaults:
+  - _complex_domains
+sampler: {interior: 500, boundary: 200}
+weights: {boundary_0: 200, boundary_1: 50}
+test: {points: 200000, boundary_points: 2000}
+published:
+  optimizer=adam: {max_error: 8e-3}

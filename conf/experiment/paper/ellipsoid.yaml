@@ -1,0 +1,10 @@
+# @package _global_
+defaults:
+  - _interface
+sampler: {interior: 1500, interface: 240, boundary: 240}
+test: {grid: 128}
+published:
+  optimizer=adam activation=tanh: {relative_l2: 3.1283e-03}
+  optimizer=lm activation=tanh: {relative_l2: 3.1265e-05}
+  optimizer=lm activation=sigmoid: {relative_l2: 4.1338e-07}
+  optimizer=lm activation=silu: {relative_l2: 2.3768e-07}
