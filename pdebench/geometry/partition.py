@@ -12,7 +12,7 @@ import numpy as np
 
 from pdebench.geometry.pieces import Arc, Facing, Piece, whole
 from pdebench.geometry.primitives import Box
-from pdebench.geometry.shape import Patch, Shape, unit_vectors
+from pdebench.geometry.shape import Patch, Shape, unit_vectors, within_reach
 
 OUTSIDE = -1
 _MOST_TILES = 64
@@ -90,7 +90,7 @@ class Partition:
         probes = self._either_side(points, normals)
         behind, ahead = self.holder(probes).reshape(2, -1) + 1
         labels = np.where(behind != ahead, behind * (len(self.regions) + 1) + ahead, 0)
-        for earlier in self.primitives[:primitive]:
+        for earlier in within_reach(self.primitives[:primitive], probes):
             labels[_separates(earlier, probes)] = 0
         return labels
 

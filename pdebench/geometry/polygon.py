@@ -9,7 +9,7 @@ from pdebench.errors import InputError
 from pdebench.geometry.polyline import polyline
 from pdebench.geometry.shape import Shape
 
-MAX_VERTICES = 100_000
+MAX_VERTICES = 50_000
 _FEW_EDGES = 32  # up to here each edge is a patch, and so is sure of its share of points
 
 

@@ -52,7 +52,7 @@ class Union(Shape):
         self.upper = np.max([part.upper for part in parts], axis=0)
 
     def contains(self, points: np.ndarray) -> np.ndarray:
-        return np.logical_or.reduce([part.contains(points) for part in self.parts])
+        return _in_any(self.parts, points)
 
 
 class Intersection(Shape):
@@ -73,10 +73,23 @@ class Difference(Shape):
         self.lower, self.upper = parts[0].lower, parts[0].upper
 
     def contains(self, points: np.ndarray) -> np.ndarray:
-        inside = self.parts[0].contains(points)
-        for part in self.parts[1:]:
-            inside = inside & ~part.contains(points)
-        return inside
+        return self.parts[0].contains(points) & ~_in_any(self.parts[1:], points)
+
+
+def within_reach(shapes: Sequence[Shape], points: np.ndarray) -> Sequence[Shape]:
+    """Of many shapes, those whose box meets the points' box: each of 100 holes need not ask the other 99."""
+    if len(shapes) < 5 or not len(points):
+        return shapes
+    lower, upper = np.fmin.reduce(points), np.fmax.reduce(points)
+    lowers, uppers = np.array([s.lower for s in shapes]), np.array([s.upper for s in shapes])
+    return [shapes[index] for index in np.flatnonzero(((lowers <= upper) & (lower <= uppers)).all(axis=1))]
+
+
+def _in_any(shapes: Sequence[Shape], points: np.ndarray) -> np.ndarray:
+    inside = np.zeros(len(points), bool)
+    for shape in within_reach(shapes, points):
+        inside |= shape.contains(points)
+    return inside
 
 
 def lengths(vectors: np.ndarray) -> np.ndarray:

@@ -133,3 +133,11 @@ def test_a_warped_draw_warps_the_density():
     points = layout.interior(0, 1000, lambda count, dimension: 1 - draw(count, dimension) ** 3).points
     assert len(points) == 1000
     assert np.median(points.max(axis=1)) > 0.7
+
+
+def test_a_plate_with_many_overlapping_and_separate_holes():
+    holes = [ball([x, y], 0.05) for x in np.linspace(-0.8, 0.8, 5) for y in np.linspace(-0.8, 0.8, 5)]
+    layout = layout_of(2, combined("difference", cube(2), *holes, holes[0]))
+    assert layout.measure(0) == pytest.approx(4 - 25 * pi * 0.05**2)
+    assert layout.boundary(0, 500, sobol()).weights.sum() == pytest.approx(8 + 25 * pi * 0.1)
+    assert len(layout.holes(0)) == 25
