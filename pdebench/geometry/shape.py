@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -82,7 +83,7 @@ def within_reach(shapes: Sequence[Shape], points: np.ndarray) -> Sequence[Shape]
         return shapes
     lower, upper = np.fmin.reduce(points), np.fmax.reduce(points)
     lowers, uppers = np.array([s.lower for s in shapes]), np.array([s.upper for s in shapes])
-    return [shapes[index] for index in np.flatnonzero(((lowers <= upper) & (lower <= uppers)).all(axis=1))]
+    return list(compress(shapes, np.all((lowers <= upper) & (lower <= uppers), axis=1)))
 
 
 def _in_any(shapes: Sequence[Shape], points: np.ndarray) -> np.ndarray:
