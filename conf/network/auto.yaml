@@ -1,5 +1,5 @@
 name: auto
 description: The spectral basis, then a densenet if that falls short
 methods: [collocation]
-spectral: {most_parameters: 5000, gigaflops: 500}
+spectral: {most_parameters: 7000, gigaflops: 2000}
 densenet: {width: 12, depth: 3, gain: 0.5, per_region: true, grow: true}

@@ -8,14 +8,14 @@ import numpy as np
 from pdebench.collocation.equations import Equations
 from pdebench.collocation.fit import Fit, Units
 from pdebench.collocation.foci import Foci
-from pdebench.collocation.sampling import Sampler, SamplerOptions
+from pdebench.collocation.sampling import Graded, Sampler, SamplerOptions
 from pdebench.collocation.weighting import Weighting, unweighted
 from pdebench.geometry.cloud import Cloud
 from pdebench.geometry.draws import make_draw
 from pdebench.optimizers.damped import Factor
 from pdebench.training.method import State
 
-_FRESH_POINTS, _CORNER_POINTS, _PROBES, _SENSITIVITY_PROBES = 5000, 48, 2048, 192
+_FRESH_POINTS, _CORNER_POINTS, _PROBES, _SENSITIVITY_PROBES = 5000, 64, 2048, 192
 _CLEARLY_WORSE = 3.0  # an earlier fit with this many times the residual shows its own error
 _EPSILON = float(np.finfo(float).eps)
 
@@ -26,7 +26,7 @@ class Verdict:
     estimate: float  # of the relative error, for the worst unknown
     blocks: dict[str, float]  # each block's share of `residual`
     amplification: np.ndarray  # by unknown: the largest error that a residual of norm 1 can stand for
-    undetermined: bool  # whether the estimate comes from a change that the residuals cannot see
+    undetermined: bool  # whether the solution can change in a way that the residuals cannot see
     numerical: float  # the estimate without the share of noisy readings
     misfits: np.ndarray  # by unknown, the RMS distance from the readings
     covariance: np.ndarray  # of the inferred constants
@@ -37,8 +37,10 @@ class Assessor:
         self._equations, self._weighting = equations, Weighting(equations, foci)
         problem, sampler = equations.problem, Sampler(equations, foci, "sobol", SamplerOptions())
         counts = sampler.counts([_FRESH_POINTS / len(equations.regions) ** 0.5] * len(equations.regions))
-        corners = [[(corner, _CORNER_POINTS) for corner in own.corners] for own in foci]
-        self.clouds = sampler.crowded(counts, rng, corners, chebyshev=True)
+        singular = [
+            [Graded(focus, _CORNER_POINTS, _CORNER_POINTS) for focus in own.singularities] for own in foci
+        ]
+        self.clouds = sampler.crowded(counts, rng, singular, chebyshev=True)
         shares = np.array([problem.layout.measure(region) for region in equations.regions])
         shares /= shares.sum()
         draw = make_draw("sobol", rng)
@@ -115,12 +117,13 @@ class Assessor:
         hidden = amplification * (residual + _EPSILON) / np.sqrt(rows)
         errors = np.maximum(seen, hidden) + 2 * _EPSILON * self._rms(values)
         sizes = self._variation(values, errors, fit.units)
+        looseness = np.max(amplification / sizes) * self._least_weight(fit.units)
         verdict = Verdict(
             residual=_or_infinite(residual),
             estimate=_or_infinite(float(np.max(np.hypot(errors, sigma * amplification) / sizes))),
             blocks=blocks,
             amplification=amplification,
-            undetermined=bool(np.max(amplification / sizes) * self._least_weight(fit.units) > 1e5),
+            undetermined=bool(looseness > 1e10 or (looseness > 1e5 and np.max(hidden / sizes) > 1e-4)),
             numerical=_or_infinite(float(np.max(errors / sizes))),
             misfits=misfits,
             covariance=covariance,
@@ -128,6 +131,17 @@ class Assessor:
         if math.isfinite(residual) and (not earlier or residual < earlier[-1]["residual"] / 1.5):
             earlier = [*earlier[-7:], {"residual": residual, "values": values}]
         return verdict, earlier
+
+    def compared(self, fit: Fit, verdict: Verdict, other: Fit, theirs: Verdict) -> Verdict:
+        """Where an independent fit is clearly the better one, the distance between the two is the error."""
+        values, reference = self._values(fit), self._values(other)
+        gaps = self._rms(values - reference)
+        distance = float(np.max(gaps / self._variation(reference, np.zeros_like(gaps), other.units)))
+        if not (theirs.numerical < min(distance / 10, 1e-2)):
+            return verdict
+        error = distance + theirs.numerical
+        noise = math.sqrt(max(verdict.estimate**2 - verdict.numerical**2, 0))
+        return replace(verdict, numerical=error, estimate=_or_infinite(math.hypot(error, noise)))
 
     def _least_weight(self, units: Units) -> float:
         return float(np.min(units.data_weights * units.scales.max(axis=0))) if not all(self._physics) else 1.0

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from pdebench.collocation.assessment import Verdict, as_state
+from pdebench.collocation.continuation import WithContinuation
 from pdebench.collocation.equations import Equations
 from pdebench.collocation.fit import Builder, build_model, restore_fit
 from pdebench.collocation.pilot import rough_solution
@@ -12,6 +14,7 @@ from pdebench.collocation.plan import plan_stages
 from pdebench.collocation.report import outcome
 from pdebench.collocation.score import check_test_set
 from pdebench.collocation.solution import FieldSolution
+from pdebench.collocation.spectral_stage import SpectralOptions, SpectralStage
 from pdebench.collocation.stage import Setup, Stage, at_rounding_level
 from pdebench.constraints import hard_ansatz, pack, unpack
 from pdebench.problems.problem import Problem
@@ -48,6 +51,14 @@ class Collocation:
 
     def start(self) -> State:
         rough = rough_solution(self._setup)
+        if not isinstance(self._stages[0], WithContinuation):
+            # A brief spectral solve gives better units, and a second opinion on the error.
+            setup = self._setup.with_defaults()
+            scout = SpectralStage(setup, SpectralOptions(most_parameters=1500, gigaflops=20), None)
+            state = scout.start(rough)
+            while not scout.is_finished(state):
+                state = scout.advance(state)
+            rough = _guide(state["best"], rough)
         return {"rough": rough, "stages": [self._stages[0].start(rough)]} | self._ansatz
 
     def advance(self, state: State) -> tuple[State, Progress]:
@@ -55,12 +66,12 @@ class Collocation:
         states = list(state["stages"])
         turn = self._whose_turn(states)
         if turn == len(states):
-            best = states[0]["best"]
-            states.append(
-                self._stages[turn].start(best if best["verdict"]["numerical"] < 0.1 else state["rough"])
-            )
+            states.append(self._stages[turn].start(_guide(states[0]["best"], state["rough"])))
         if turn is not None:
-            states[turn] = self._stages[turn].advance(states[turn])
+            before, states[turn] = states[turn]["best"], self._stages[turn].advance(states[turn])
+            if states[turn]["best"] is not before:
+                other = states[0]["best"] if turn else state["rough"]
+                states[turn] = states[turn] | {"best": self._compared(states[turn]["best"], other)}
         leader = states[_leader(states)]
         fit, verdict = leader["best"]["fit"], leader["best"]["verdict"]
         progress = Progress(
@@ -79,6 +90,17 @@ class Collocation:
         fit = restore_fit(self._setup.equations, best["fit"], self._build)
         found = outcome(self._setup, fit, best, chosen)
         return replace(found, solution=found.solution | self._ansatz)
+
+    def _compared(self, best: State, other: State) -> State:
+        equations = self._setup.equations
+        fit, their_fit = (
+            restore_fit(equations, best["fit"], self._build),
+            restore_fit(equations, other["fit"]),
+        )
+        verdict = self._setup.assessor.compared(
+            fit, Verdict(**best["verdict"]), their_fit, Verdict(**other["verdict"])
+        )
+        return best | as_state(fit, verdict)
 
     def _usable(self, state: State) -> State:
         """A fitted lift may come out differently on another machine, and weights suit only their own lift."""
@@ -113,12 +135,18 @@ class Collocation:
         if index >= len(states):
             return True
         own = states[index]
-        # The gap that a stage may still close narrows as it works: 3000 at 100 gigaflops, 10 at 1000.
-        gap = max((4000 / (own["gigaflops"] + 1)) ** 2.5 / 3, 1) if index else math.inf
-        return (
-            not self._stages[index].is_finished(own)
-            and own["best"]["verdict"]["numerical"] <= gap * verdict["numerical"]
-        )
+        # The gap that a network may still close narrows as it works: 3000 at 100 gigaflops, 10 at 1000.
+        # A basis can converge all at once, so it goes on while the leader is poor.
+        gap = max((4000 / (own["gigaflops"] + 1)) ** 2.5 / 3, 1) if index else 100
+        if (own["gigaflops"] < 100 and verdict["numerical"] > 1e-8) if index else verdict["numerical"] > 1e-4:
+            gap = math.inf
+        is_within_reach = own["best"]["verdict"]["numerical"] <= gap * verdict["numerical"]
+        return is_within_reach and not self._stages[index].is_finished(own)
+
+
+def _guide(best: State, rough: State) -> State:
+    """The fit whose units a network should take. One that has failed can be wild."""
+    return best if best["verdict"]["numerical"] < 0.1 or best["verdict"]["undetermined"] else rough
 
 
 def _leader(states: list[State]) -> int:

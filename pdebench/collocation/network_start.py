@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from pdebench.collocation.fit import Fit, restore_fit
+from pdebench.collocation.sampling import Graded
 from pdebench.collocation.stage import Setup
 from pdebench.geometry.cloud import Cloud
 from pdebench.networks.deep import DeepModel
@@ -25,5 +26,7 @@ def training_clouds(setup: Setup, interior: float, rng: np.random.Generator) -> 
     counts = setup.sampler.counts([interior] * len(setup.foci))
     if not setup.sampler.is_adaptive:
         return setup.sampler.plain(counts, rng)
-    corners = [[(corner, _CORNER_POINTS) for corner in own.corners] for own in setup.foci]
-    return setup.sampler.crowded(counts, rng, corners, chebyshev=False)
+    singular = [
+        [Graded(focus, _CORNER_POINTS, _CORNER_POINTS) for focus in own.singularities] for own in setup.foci
+    ]
+    return setup.sampler.crowded(counts, rng, singular, chebyshev=False)

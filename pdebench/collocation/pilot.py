@@ -18,7 +18,7 @@ from pdebench.networks.families import Polynomials
 from pdebench.networks.spectral import SpectralModel
 from pdebench.training.method import State
 
-_DEGREES = {1: 12, 2: 7, 3: 5, 4: 4, 5: 3, 6: 3}  # by the number of variables; 2 beyond
+_DEGREES = {1: 24, 2: 7, 3: 5, 4: 4, 5: 3, 6: 3}  # by the number of variables; 2 beyond
 _ROUNDS = 6
 
 

@@ -2,12 +2,14 @@
 
 import psutil
 
+from pdebench.collocation.continuation import WithContinuation
+from pdebench.collocation.fit import deep_model
 from pdebench.collocation.lm_stage import LmStage
-from pdebench.collocation.spectral_stage import SpectralOptions, SpectralStage
+from pdebench.collocation.spectral_stage import SpectralOptions
 from pdebench.collocation.stage import Setup, Stage
 from pdebench.collocation.system import HELD_ENTRIES
 from pdebench.errors import InputError
-from pdebench.networks.deep import ARCHITECTURES, DeepModel
+from pdebench.networks.deep import ARCHITECTURES
 from pdebench.networks.densenet import Densenet
 from pdebench.networks.layers import ACTIVATIONS, Architecture
 from pdebench.optimizers.levenberg_marquardt import LmOptions
@@ -41,7 +43,7 @@ def plan_stages(setup: Setup, settings: Settings) -> list[Stage]:
 
 def _spectral(setup: Setup, settings: Settings, options: SpectralOptions) -> Stage:
     _check_memory(setup, options.most_parameters, 0, True, "network.most_parameters")
-    return SpectralStage(setup, options, settings.optimizer.options(LmOptions, "optimizer").steps)
+    return WithContinuation(setup, options, settings.optimizer.options(LmOptions, "optimizer").steps)
 
 
 def _deep(setup: Setup, settings: Settings, name: str, architecture: Architecture) -> Stage:
@@ -52,7 +54,7 @@ def _deep(setup: Setup, settings: Settings, name: str, architecture: Architectur
             f"activation=relu has no second derivative, and this problem needs derivatives of order "
             f"{equations.space.order}. Choose from: {smooth}."
         )
-    model = DeepModel(name, architecture, activation, equations.frames, len(equations.problem.unknowns))
+    model = deep_model(equations, name, architecture, activation)
     units = sum(outputs for _, outputs in model.wiring.shapes)
     _check_memory(setup, model.size, units, optimizer.name == "lm", "network.width")
     if optimizer.name == "lm":

@@ -6,12 +6,13 @@ import numpy as np
 from scipy.linalg import blas, qr
 
 from pdebench.collocation.foci import Foci
-from pdebench.networks.families import CornerPoles, Family
+from pdebench.networks.singular import CornerPoles, DiffusionLayer
 from pdebench.networks.spectral import SpectralModel
 from pdebench.optimizers.damped import Factor
 
 Axis = tuple[int, int, int]  # region, family, and which of its degrees
-_MOST_POLES, _MOST_DEGREE = 64, 2000
+_MOST_FIRST_DEGREE = {CornerPoles: 80, DiffusionLayer: 24}
+_MOST_DEGREE = 2000
 
 
 def usefulness(model: SpectralModel, parameters: np.ndarray, factor: Factor) -> dict[Axis, float]:
@@ -41,15 +42,28 @@ def _loss_without(places: np.ndarray, parameters: np.ndarray, factor: Factor) ->
     return float(np.sum(blas.dtrsv(triangle, parameters[places], trans=1) ** 2))
 
 
-def refined(model: SpectralModel, gains: dict[Axis, float], noise: float, most: float) -> SpectralModel:
+def refined(
+    model: SpectralModel, gains: dict[Axis, float], noise: float, most: float, has_stalled: bool
+) -> SpectralModel:
     """Raise the degrees whose gain stands out from `noise`, what any function gains by chance.
 
-    The model grows by about 80%, and to no more than `most` parameters.
+    The model about doubles, to no more than `most` parameters. After a stall the doubtful degrees rise too:
+    some pay only together, as poles do with the polynomials that cancel their far field.
     """
-    gains = {
-        axis: gain for axis, gain in gains.items() if _can_grow(model.families[axis[0]][axis[1]], axis[2])
-    }
-    threshold = min(6 * noise, 0.3 * max(gains.values(), default=0))
+
+    def is_open(region: int, index: int, axis: int) -> bool:
+        family = model.families[region][index]
+        if isinstance(family, CornerPoles) and axis == 1:  # three times as dear as more poles
+            return has_stalled and family.degrees[0] >= 10 * (family.degrees[1] + 1) - 8 * (
+                family.angle < 3.2
+            )
+        return family.degrees[axis] < (
+            _MOST_DEGREE if axis else _MOST_FIRST_DEGREE.get(type(family), _MOST_DEGREE)
+        )
+
+    gains = {axis: gain for axis, gain in gains.items() if is_open(*axis)}
+    best = max(gains.values(), default=0)
+    threshold = min(0.7 * noise, 0.1 * best) if has_stalled else min(6 * noise, 0.3 * best)
     chosen = [axis for axis in sorted(gains, key=lambda axis: -gains[axis]) if gains[axis] >= threshold]
     for ratio in (1.6, 1.45, 1.3, 1.2, 1.12):
         larger = _raised(model, chosen, ratio)
@@ -61,12 +75,6 @@ def refined(model: SpectralModel, gains: dict[Axis, float], noise: float, most: 
     return larger
 
 
-def _can_grow(family: Family, axis: int) -> bool:
-    return family.degrees[axis] < (
-        _MOST_POLES if isinstance(family, CornerPoles) and axis == 0 else _MOST_DEGREE
-    )
-
-
 def _raised(model: SpectralModel, axes: list[Axis], ratio: float) -> SpectralModel:
     families = [list(own) for own in model.families]
     for region, index, axis in axes:
@@ -76,7 +84,7 @@ def _raised(model: SpectralModel, axes: list[Axis], ratio: float) -> SpectralMod
 
 
 def with_foci(model: SpectralModel, foci: list[Foci], kind: str) -> SpectralModel:
-    """With the families of the `holes` or of the `corners` added."""
+    """With the families of the `holes` or of the `singularities` added."""
     return model.with_families(
         [[*own, *getattr(near, kind)] for own, near in zip(model.families, foci, strict=True)]
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from pdebench.collocation.assessment import Verdict
 from pdebench.collocation.fit import Fit
+from pdebench.collocation.scaling import with_slopes
 from pdebench.collocation.stage import Setup, at_rounding_level
 from pdebench.problems.problem import Problem
 from pdebench.training.method import Outcome, State
@@ -40,7 +41,7 @@ def outcome(setup: Setup, fit: Fit, best: State, stage: State) -> Outcome:
         solution=best["fit"],
         estimated_error=verdict.estimate,
         at_rounding_level=at_rounding_level(best, 300),
-        doubt=_unidentified(problem, fit, verdict) or _doubt(problem, verdict),
+        doubt=_unidentified(setup, fit, verdict) or _doubt(problem, verdict),
         notes=[
             f"The solution is free up to a constant, and was pinned: {text}."
             for text in details.get("pinned", [])
@@ -52,12 +53,12 @@ def outcome(setup: Setup, fit: Fit, best: State, stage: State) -> Outcome:
 
 
 def _doubt(problem: Problem, verdict: Verdict) -> str | None:
-    if verdict.undetermined and verdict.estimate > 1e-4:
+    if verdict.undetermined:
         return (
             "The conditions hardly determine the solution: it can change a great deal with almost no change in "
             "the residuals. Look for a missing boundary, interface or initial condition, or for a resonance."
         )
-    if verdict.numerical <= _TRUSTED and verdict.residual <= 10 * _TRUSTED:
+    if verdict.numerical <= _TRUSTED:
         return None
     worst = max(verdict.blocks, key=lambda name: verdict.blocks[name])
     stuck = f"The residual stays at {verdict.residual:.1e} of the size of the terms, most of it in '{worst}'."
@@ -72,7 +73,8 @@ def _doubt(problem: Problem, verdict: Verdict) -> str | None:
     )
 
 
-def _unidentified(problem: Problem, fit: Fit, verdict: Verdict) -> str | None:
+def _unidentified(setup: Setup, fit: Fit, verdict: Verdict) -> str | None:
+    problem = setup.equations.problem
     if not problem.guesses:
         return None
     errors = np.sqrt(np.diag(verdict.covariance))
@@ -82,7 +84,24 @@ def _unidentified(problem: Problem, fit: Fit, verdict: Verdict) -> str | None:
     lost = errors > 10 * np.maximum(np.abs(fit.constants), fit.units.constants)
     if errors.all() and sizes[0] < 1e-7:
         lost |= np.abs(directions[:, 0]) > 0.1
-    names = [name for name, is_lost in zip(problem.guesses, lost, strict=True) if is_lost]
+    names = _collapsed(setup, fit) or [
+        name for name, is_lost in zip(problem.guesses, lost, strict=True) if is_lost
+    ]
     if len(names) > 1:
         return f"The data cannot tell {' and '.join(names)} apart. Fix one of them in 'define', or add other readings."
     return f"The data say nothing about {names[0]}. Add readings that depend on it." if names else None
+
+
+def _collapsed(setup: Setup, fit: Fit) -> list[str]:
+    """Constants that multiply a whole equation can all shrink to zero, after which any data fit."""
+    equations = setup.equations
+    guesses = np.array([*equations.problem.guesses.values()]) / fit.units.constants
+    guessed = fit.moved(np.r_[fit.parameters[: fit.model.size], guesses])
+    now, before = (with_slopes(equations, setup.assessor.clouds, own).slopes for own in (fit, guessed))
+    for terms, *sizes in zip(equations.terms, now, before, strict=True):
+        for slopes, new, old in zip(terms.slopes, *sizes, strict=True):
+            if all(
+                a < 1e-9 * b for leaf, a, b in zip(slopes, new, old, strict=True) if leaf.operation == "field"
+            ):
+                return [leaf.payload for leaf in slopes if leaf.operation == "symbol"]
+    return []

@@ -1,7 +1,9 @@
 """How many points each part gets, and where they go."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import PositiveInt
@@ -11,7 +13,7 @@ from pdebench.collocation.foci import Foci, surroundings
 from pdebench.errors import InputError
 from pdebench.geometry.cloud import Cloud
 from pdebench.geometry.draws import Draw, fixed_draw, make_draw
-from pdebench.networks.families import CornerPoles, Multipoles
+from pdebench.networks.singular import CornerPoles, DiffusionLayer, Multipoles
 from pdebench.problems.loci import through
 from pdebench.problems.problem import Part
 from pdebench.schema import Schema
@@ -27,6 +29,14 @@ class SamplerOptions(Schema):
     boundary: PositiveInt | None = None
     interface: PositiveInt | None = None
     initial: PositiveInt | None = None
+
+
+class Graded(NamedTuple):
+    """Points that crowd towards a singularity: so many in the interior, and so many on each surface."""
+
+    focus: CornerPoles | DiffusionLayer
+    inside: int
+    surface: int
 
 
 class Sampler:
@@ -90,25 +100,27 @@ class Sampler:
         self,
         counts: list[int],
         rng: np.random.Generator,
-        corners: Sequence[Iterable[tuple[CornerPoles, int]]],
+        singular: Sequence[Iterable[Graded]],
         chebyshev: bool,
     ) -> list[Cloud]:
-        """With further points at the edges, round holes, and at each region's `corners`, as many as is stated.
+        """With further points at the edges, round holes, and at each region's `singular` places.
 
         `chebyshev` asks for the density under which a fit by polynomials is stable.
         """
         even = make_draw(self._draw_name, rng)
-        draw: Draw = (lambda n, d: np.sin(np.pi / 2 * even(n, d)) ** 2) if chebyshev else even
         clouds = []
         for part, count in zip(self._parts, counts, strict=True):
-            main, region = part.sample(count, draw), part.sides[0].region
-            near = {
-                c.point: (c, n)
-                for side in part.sides
-                for c, n in corners[side.region]
-                if side.tag == side.region
-            }
-            pieces = [part.sample(n, even, surroundings(corner)) for corner, n in near.values()]
+            region = part.sides[0].region
+            is_warped = chebyshev and self._reaches_corners(region)
+            main = part.sample(
+                count, (lambda n, d: np.sin(np.pi / 2 * even(n, d)) ** 2) if is_warped else even
+            )
+            near = [
+                graded for side in part.sides if side.tag == side.region for graded in singular[side.region]
+            ]
+            pieces = [
+                self._towards(graded, part, even) for graded in near if part.kind not in ("point", "data")
+            ]
             if part.kind in ("interior", "initial"):
                 holes = self._foci[region].holes
                 moved = [self._rim(region, round(_RIM_SHARE * count), even)]
@@ -150,6 +162,34 @@ class Sampler:
                 )
             result.append(cloud)
         return result
+
+    def _towards(self, graded: Graded, part: Part, draw: Draw) -> Cloud:
+        focus, fills_space = graded.focus, part.kind in ("interior", "initial")
+        count = graded.inside if part.kind == "interior" else graded.surface
+        if isinstance(focus, CornerPoles):
+            return part.sample(count, draw, surroundings(focus))
+        # Evenly spread in log t, and across the layer as wide as it then is.
+        center, half = self._equations.frames[part.sides[0].region]
+        unit = draw(count, len(center))
+        longest = min(2 * half[-1], 4 * half[focus.axis] ** 2 / focus.diffusivity)
+        elapsed = longest * 1e-8 ** unit[:, -1]
+        cloud = (
+            cloud_of(center + half * (2 * unit - 1), len(center) - 1)
+            if fills_space
+            else part.sample(count, draw)
+        )
+        points = np.c_[cloud.points[:, :-1], center[-1] - half[-1] + elapsed[: len(cloud)]]
+        if not fills_space:
+            return replace(cloud, points=points)
+        points[:, focus.axis] = focus.position + 14 * (unit[:, focus.axis] - 0.5) * np.sqrt(
+            focus.diffusivity * elapsed
+        )
+        return self._within(part, points)
+
+    def _reaches_corners(self, region: int) -> bool:
+        """In many dimensions, points crowded into the corners of a box all miss a round region."""
+        lower, upper = self._problem.layout.bounds(region)
+        return bool(len(lower) <= 3 or self._problem.layout.measure(region) > 0.5 * np.prod(upper - lower))
 
     def _within(self, part: Part, points: np.ndarray) -> Cloud:
         """Those of the points that lie in an interior or initial part."""

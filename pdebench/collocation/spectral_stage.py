@@ -11,14 +11,16 @@ from pdebench.collocation.fit import Fit, restore_fit
 from pdebench.collocation.linear_solve import solve_weights
 from pdebench.collocation.pilot import in_units
 from pdebench.collocation.refinement import refined, usefulness, with_foci
+from pdebench.collocation.sampling import Graded
 from pdebench.collocation.scaling import growth, measured_units
 from pdebench.collocation.stage import Setup, at_rounding_level, better, pack_clouds
 from pdebench.geometry.cloud import Cloud
-from pdebench.networks.families import CornerPoles
+from pdebench.networks.singular import CornerPoles, DiffusionLayer
 from pdebench.networks.spectral import SpectralModel
 from pdebench.schema import Schema
 from pdebench.training.method import State
 
+_STALLED = 0.3
 _SLOW = 0.03  # a level that leaves more than this share of the residual suggests a singularity
 
 
@@ -55,7 +57,7 @@ class SpectralStage:
 
         verdict = state["best"]["verdict"]
         # The better the answer, the less another level is worth.
-        worth = np.interp(np.log10(verdict["numerical"] + 1e-300), [-13, -11, -4], [0.02, 0.5, 1])
+        worth = np.interp(np.log10(verdict["numerical"] + 1e-300), [-13, -11, -8, -6], [0.005, 0.1, 0.3, 1])
         return bool(
             not state["can_grow"]
             or state["is_inconsistent"]
@@ -64,6 +66,7 @@ class SpectralStage:
             or (len(lowest) > 1 and at_rounding_level(state["best"]))
             or (gain(1) < 3 and at_rounding_level(state["best"], 1000))
             or (gain(2) < 5 and verdict["numerical"] < 1e-5)
+            or (gain(1) < 10 and verdict["numerical"] < 1e-7 and state["next_gigaflops"] > 100)
             or verdict["numerical"] < 1e-6 * verdict["estimate"]
         )
 
@@ -113,10 +116,11 @@ class SpectralStage:
         left = max(self._options.gigaflops - state["gigaflops"], 0) / min(solved.steps, 3)
         most = min(most, 0.99 * fit.model.size * (left / cost) ** (1 / 3))
         gains = usefulness(fit.model, fit.parameters, solved.factor)
-        model = refined(fit.model, gains, solved.physics_loss / system.rows, most)
         residuals = state["residuals"]
+        has_stalled = len(lowest) > 1 and lowest[-1] > _STALLED * lowest[-2]
+        model = refined(fit.model, gains, solved.physics_loss / system.rows, most, has_stalled)
         if not state["has_corners"] and len(residuals) > 2 and residuals[-1] > _SLOW * residuals[-2]:
-            enriched = with_foci(model, setup.foci, "corners")
+            enriched = with_foci(model, setup.foci, "singularities")
             model, state["has_corners"] = enriched if enriched.size <= most else model, True
         state["can_grow"] = model.size > 1.03 * fit.model.size
         state["next_gigaflops"] = cost * (model.size / fit.model.size) ** 3 * min(solved.steps, 3)
@@ -141,19 +145,25 @@ class SpectralStage:
         setup, model, oversampling = self._setup, fit.model, state["oversampling"]
         assert isinstance(model, SpectralModel)
         rng = setup.rng(1, state["iteration"])
-        smooth = [
-            sum(len(f.indices) for f in own if not isinstance(f, CornerPoles)) for own in model.families
-        ]
-        corners = [
+        singular = [
             [
-                (f, round(oversampling * (len(f.indices) / 2 + 2 * f.degrees[0])))
+                # Singular functions nearly solve the equation by themselves: the surfaces decide their weights.
+                Graded(
+                    f,
+                    round(oversampling * len(f.indices) / 1.5),
+                    round(oversampling * (len(f.indices) / 4 + 8 * f.degrees[0] + 16)),
+                )
                 for f in own
-                if isinstance(f, CornerPoles)
+                if isinstance(f, CornerPoles | DiffusionLayer)
             ]
             for own in model.families
         ]
+        smooth = [
+            model.functions(r) - sum(len(graded.focus.indices) for graded in own)
+            for r, own in enumerate(singular)
+        ]
         counts = setup.sampler.counts([oversampling * count + 100 for count in smooth])
-        clouds = setup.sampler.crowded(counts, rng, corners, chebyshev=True)
+        clouds = setup.sampler.crowded(counts, rng, singular, chebyshev=True)
         if not setup.sampler.is_adaptive:
             return clouds
         return setup.sampler.refreshed(clouds, lambda fresh: setup.assessor.sizes(fit, fresh), rng, 0.1, 0.1)

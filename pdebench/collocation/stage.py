@@ -1,6 +1,6 @@
 """What the stages of a solve share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -12,6 +12,7 @@ from pdebench.collocation.foci import Foci, find_foci
 from pdebench.collocation.sampling import Sampler, SamplerOptions
 from pdebench.collocation.weighting import Weighting
 from pdebench.geometry.cloud import Cloud
+from pdebench.problems.problem import Problem
 from pdebench.settings import Settings
 from pdebench.training.method import State
 
@@ -39,6 +40,16 @@ class Setup:
             Assessor(equations, foci, np.random.default_rng([settings.seed, 0])),
             settings.seed,
         )
+
+    def with_defaults(self) -> "Setup":
+        """With the default points and weights, whatever the settings ask for."""
+        sampler = Sampler(self.equations, self.foci, "adaptive", SamplerOptions())
+        return replace(self, sampler=sampler, weighting=Weighting(self.equations, self.foci))
+
+    def for_problem(self, problem: Problem) -> "Setup":
+        equations = Equations(problem, self.equations.ansatz)
+        assessor = Assessor(equations, self.foci, np.random.default_rng([self.seed, 0]))
+        return replace(self, equations=equations, assessor=assessor).with_defaults()
 
     def rng(self, *purpose: int) -> np.random.Generator:
         """Random numbers follow from the seed and the round, so no generator has to be saved."""

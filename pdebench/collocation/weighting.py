@@ -7,7 +7,7 @@ import numpy as np
 
 from pdebench.collocation.equations import Equations, Terms
 from pdebench.collocation.fit import Fit, Units
-from pdebench.collocation.foci import Foci, distance_to
+from pdebench.collocation.foci import Foci, local_scales
 from pdebench.collocation.system import Block, System
 from pdebench.errors import InputError, suggestion
 from pdebench.formulas.symbolic import Expr, evaluate
@@ -67,15 +67,12 @@ class Weighting:
     ) -> np.ndarray:
         wavenumbers, fade = {}, np.ones(len(points))
         for side in terms.part.sides:
-            half, foci = self.equations.frames[side.region].half, self._foci[side.region]
-            wavenumbers[side.tag] = np.tile(WAVENUMBER / half, (len(points), 1))
+            frame = self.equations.frames[side.region]
+            wavenumbers[side.tag] = np.tile(WAVENUMBER / frame.half, (len(points), 1))
             if terms.part.kind != "point":
-                space = slice(len(self.equations.problem.coordinates))
-                to_corner = distance_to([corner.point for corner in foci.corners], points + side.shift)
-                to_hole = distance_to([hole.center for hole in foci.holes], points + side.shift)
-                local = 1 / np.maximum(np.minimum(to_corner, to_hole), 1e-12 * half[space].min())
-                wavenumbers[side.tag][:, space] = np.maximum(WAVENUMBER / half[space], local[:, None])
-                fade = np.minimum(fade, (1e-12 + to_corner * WAVENUMBER / half[space].min()) ** _CORNER_FADE)
+                lengths, nearness = local_scales(self._foci[side.region], frame, points + side.shift)
+                wavenumbers[side.tag] = np.maximum(wavenumbers[side.tag], 1 / lengths)
+                fade = np.minimum(fade, (WAVENUMBER * nearness) ** _CORNER_FADE)
         sizes = np.zeros((len(terms.residuals), len(points)))
         for size, slopes, usual in zip(sizes, terms.slopes, typical, strict=True):
             for (leaf, slope), fallback in zip(slopes.items(), usual, strict=True):

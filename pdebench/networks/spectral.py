@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from pdebench.networks.families import FAMILIES, Family
+from pdebench.networks.families import Family, Polynomials
 from pdebench.networks.jets import Jet, JetSpace, filled
 from pdebench.networks.model import Frame
+from pdebench.networks.singular import CornerPoles, DiffusionLayer, Multipoles
 
+_FAMILIES = {family.kind: family for family in (Polynomials, Multipoles, CornerPoles, DiffusionLayer)}
 _CHUNK_ENTRIES = 1_000_000
 _KEPT_ENTRIES = 15_000_000
 
@@ -58,7 +60,7 @@ class SpectralModel:
         cls, description: dict[str, Any], frames: tuple[Frame, ...], unknowns: int
     ) -> "SpectralModel":
         def family(kind: str, **keys: Any) -> Family:
-            return FAMILIES[kind](
+            return _FAMILIES[kind](
                 **{k: tuple(v) if isinstance(v, list | tuple) else v for k, v in keys.items()}
             )
 

@@ -57,7 +57,9 @@ def chebyshev(space: JetSpace, inner: Jet, count: int, xp: Any) -> Jet:
 
 def real_pairs(table: Jet, xp: Any) -> Jet:
     """Each complex function as its real and imaginary parts, next to each other."""
-    return mapped(table, lambda part: xp.stack([part.real, part.imag], axis=-1).reshape(len(part), -1))
+    return mapped(
+        table, lambda part: xp.stack([part.real, part.imag], axis=-1).reshape(len(part), 2 * part.shape[1])
+    )
 
 
 def solid_harmonics(space: JetSpace, axes: list[Jet], squared: Jet, degree: int, xp: Any) -> Jet:

@@ -1,5 +1,7 @@
 """Faults of a problem that show in its numbers, found before any training."""
 
+from itertools import permutations
+
 import numpy as np
 
 from pdebench.errors import InputError, located
@@ -23,6 +25,7 @@ def check_problem(problem: Problem) -> None:
         for part, cloud in clouds.items():
             for condition in part.conditions:
                 _check_finite(problem, condition, cloud)
+        _check_overlaps(problem, clouds)
         if problem.has_exact:
             for part, cloud in clouds.items():
                 for condition in part.conditions:
@@ -34,6 +37,27 @@ def _check_inferred_are_used(problem: Problem) -> None:
     for name in problem.guesses:
         if symbol(name) not in used:
             raise InputError(f"infer: '{name}' appears in no equation or condition; remove it")
+
+
+def _check_overlaps(problem: Problem, clouds: dict[Part, Cloud]) -> None:
+    """Entries of `boundary` add up; a later one does not replace an earlier one."""
+    fixed = [(p, c) for p in problem.parts if p.kind == "boundary" for c in p.conditions if c.dirichlet]
+    for (first, a), (second, b) in permutations(fixed, 2):
+        assert a.dirichlet and b.dirichlet
+        if first is second or a.dirichlet[0] != b.dirichlet[0] or first.sides != second.sides:
+            continue
+        cloud = clouds[first]
+        if second.keep:
+            space = cloud.points[:, : len(problem.coordinates)]
+            cloud = cloud[second.keep(space, problem.layout.partition.names_at(space, cloud.normals))]
+        known = problem.on(cloud) | {symbol(name): guess for name, guess in problem.guesses.items()}
+        one, other = evaluate_columns([a.dirichlet[1], b.dirichlet[1]], known, len(cloud)).T
+        if len(cloud) and not np.allclose(one, other, rtol=1e-9, atol=1e-9 * np.abs(one).max()):
+            keys = sorted(f"{c.key} '{c.text:.200}'" for c in (a, b))
+            raise InputError(
+                f"{keys[0]} and {keys[1]} both hold at {describe_point(problem.variables, cloud.points[0])}, "
+                "and contradict each other. Narrow one 'where'; 'rest' is what no other entry claims"
+            )
 
 
 def _check_finite(problem: Problem, condition: Condition, cloud: Cloud) -> None:

@@ -1,6 +1,6 @@
 """The parts of a problem: each list of conditions, joined to its set of points."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -9,9 +9,9 @@ import numpy as np
 from pdebench.errors import InputError, located, suggestion
 from pdebench.formulas.scope import InterfaceScope, SymbolicScope
 from pdebench.formulas.symbolic import Expr, symbol
-from pdebench.geometry.cloud import Cloud, Near
-from pdebench.geometry.draws import Draw, fixed_draw
+from pdebench.geometry.draws import fixed_draw
 from pdebench.geometry.layout import Layout
+from pdebench.problems.loci import Span, describe_point, finite_cloud, point_locus, through, whole
 from pdebench.problems.problem import (
     MEASURED,
     Condition,
@@ -23,7 +23,6 @@ from pdebench.problems.problem import (
     highest_orders,
     locate,
 )
-from pdebench.problems.loci import Span, describe_point, finite_cloud, point_locus, through, whole
 from pdebench.problems.selection import BoundarySelection
 from pdebench.problems.statements import Statements
 
@@ -119,7 +118,8 @@ class PartBuilder:
                 conditions = self._statements.conditions(
                     entry.conditions, f"boundary[{index}].conditions", scope
                 )
-                yield self._part(f"boundary_{index}", "boundary", region, conditions, locus)
+                part = self._part(f"boundary_{index}", "boundary", region, conditions, locus)
+                yield replace(part, keep=self.selection.keep(test))
         for region in self._regions:
             if len(bare := self._on_boundary(region, self.selection.uncovered)(4, fixed_draw, None)):
                 raise InputError(

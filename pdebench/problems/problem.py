@@ -1,8 +1,8 @@
 """A checked problem: equations as expressions, each attached to the set of points where it holds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from pdebench.formulas.scope import SymbolicScope
 from pdebench.formulas.symbolic import ZERO, Expr, evaluate_columns, leaves, normal, substitute, symbol
 from pdebench.geometry.cloud import Cloud, Near
 from pdebench.geometry.draws import Draw
-from pdebench.geometry.layout import Layout
+from pdebench.geometry.layout import Keep, Layout
 from pdebench.problems.source import ProblemSource
 
 Kind = Literal["interior", "boundary", "interface", "periodic", "initial", "point", "data"]
@@ -62,6 +62,7 @@ class Part:
     sides: tuple[Side, ...]
     conditions: tuple[Condition, ...]
     locus: Locus
+    keep: Keep | None = None  # of a boundary part: the test that its points pass, unless all do
 
     def sample(self, count: int, draw: Draw, near: Near | None = None) -> Cloud:
         """Points in all the variables, time included. A finite set is returned whole."""
@@ -90,6 +91,7 @@ class Problem:
     hard: dict[tuple[int, int], tuple[Expr, Expr]]  # (region, unknown): the user's lift and distance
     label_boundary: Callable[[np.ndarray, np.ndarray], np.ndarray]  # changes where the conditions do
     pins: tuple[Part, ...] = ()  # those of `parts` that were added to fix a free constant
+    share: float = 1.0  # how much of the last variable's span is posed; see `shortened`
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -112,7 +114,24 @@ class Problem:
         """The box round a region, or round the domain, in all the variables."""
         domain = self.layout.domain
         lower, upper = (domain.lower, domain.upper) if region is None else self.layout.bounds(region)
-        return (np.r_[lower, self.time[0]], np.r_[upper, self.time[1]]) if self.time else (lower, upper)
+        lower, upper = (
+            (np.r_[lower, self.time[0]], np.r_[upper, self.time[1]]) if self.time else (lower, upper)
+        )
+        return lower, np.r_[upper[:-1], upper[-1] - (1 - self.share) * (upper[-1] - lower[-1])]
+
+    def shortened(self, share: float) -> "Problem":
+        """An initial value problem on the first `share` of its span."""
+        start = self.bounds()[0][-1]
+
+        def sample(part: Part, count: int, draw: Draw, near: Near | None) -> Cloud:
+            cloud = part.sample(count, draw, near)
+            return replace(
+                cloud, points=np.c_[cloud.points[:, :-1], start + share * (cloud.points[:, -1] - start)]
+            )
+
+        return replace(
+            self, share=share, parts=tuple(replace(part, locus=partial(sample, part)) for part in self.parts)
+        )
 
     def locate(self, points: np.ndarray) -> np.ndarray:
         return locate(self.layout, self.time, points)

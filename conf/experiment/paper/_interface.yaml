@@ -9,7 +9,7 @@ when:
   network=msfn: {network: {width: 8, depth: 3, grow: false}}
   optimizer=lm:
     optimizer: {damping: 1e8, least_damping: 1e-15, most_damping: 1e8, decrease: 3, increase: 2, tangent: false, steps: 400}
-    weights: {interior: 1e7, boundary: 1e9, interface: 1e9}
+    weights: {interior: 1e4, boundary: 1e5, interface: 1e5}
   optimizer=adam:
     optimizer: {steps: 10000}
     weights: {boundary: 100, interface: 100}

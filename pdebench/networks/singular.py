@@ -1,0 +1,145 @@
+"""Families of basis functions with the singularities that holes, corners and sudden starts cause."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+
+from pdebench.formulas.operations import compute
+from pdebench.networks import tables
+from pdebench.networks.families import Family, within
+from pdebench.networks.jets import Jet, JetSpace, add, side_by_side
+from pdebench.networks.model import Frame
+
+
+def _all_pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.c_[np.repeat(first, len(second), axis=0), np.tile(second, (len(first), 1))]
+
+
+@dataclass(frozen=True)
+class Multipoles(Family):
+    """Harmonics that decay away from a hole, times polynomials in log r. Degrees: angle, log r, time."""
+
+    center: tuple[float, ...]
+    radius: float
+    kind = "multipoles"
+
+    @cached_property
+    def indices(self) -> np.ndarray:
+        degree = self.degrees[0]
+        harmonics = np.arange(2 * degree + 1 if len(self.center) == 2 else (degree + 1) ** 2)
+        return _all_pairs(harmonics[:, None], within(self.degrees[1:], 2))
+
+    def tables(self, space: JetSpace, points: Any, frame: Frame, xp: Any) -> list[Jet]:
+        dimension = len(self.center)
+        axes = [tables.along(space, points, self.center, axis, self.radius) for axis in range(dimension)]
+        squared = reduce(add, (space.product(axis, axis) for axis in axes))
+        farthest = np.linalg.norm(np.abs(frame.center[:dimension] - self.center) + frame.half[:dimension])
+        span = np.log(farthest / self.radius)
+        radial = tables.shifted(
+            tables.mapped(tables.logarithm(space, squared, xp), lambda part: part / span), -1
+        )
+        if dimension == 2:
+            z = tables.linear(space, points, self.center, np.array([1, 1j]) / self.radius)
+            pairs = tables.real_pairs(tables.powers(space, z, -np.arange(self.degrees[0] + 1)), xp)
+            harmonics = tables.mapped(pairs, lambda part: xp.delete(part, 1, axis=1))  # Im 1 = 0
+        else:  # Kelvin's transform: p(x / r²) / r is harmonic if p is
+            inverse = tables.powers(space, squared, -1)
+            images = [space.product(axis, inverse) for axis in axes]
+            solid = tables.solid_harmonics(space, images, inverse, self.degrees[0], xp)
+            harmonics = space.product(solid, tables.powers(space, squared, -0.5))
+        logs = tables.chebyshev(space, radial, self.degrees[1] + 1, xp)
+        return [harmonics, logs, *self._polynomials(space, points, frame, xp, dimension)]
+
+
+@dataclass(frozen=True)
+class CornerPoles(Family):
+    """Singular functions at a plane corner, times polynomials. Degrees: poles, space, time.
+
+    First come the angle round the corner, for data that jump there, and the powers of Laplace's equation in
+    its wedge. Poles that crowd towards the corner from outside then approximate any other power.
+    """
+
+    point: tuple[float, float]
+    direction: tuple[float, float]
+    nearest: float
+    farthest: float
+    angle: float
+    kind = "poles"
+
+    @cached_property
+    def indices(self) -> np.ndarray:
+        singular = np.arange(2 * (self.degrees[0] + len(self._exponents())) + 1)[:, None]
+        smooth = _all_pairs(within((self.degrees[1],) * 2, 1), within(self.degrees[2:], 1))
+        return _all_pairs(singular, smooth)
+
+    def _exponents(self) -> np.ndarray:
+        step = np.pi / (2 * self.angle)
+        return step * np.arange(1, 3.1 / step)
+
+    def _distances(self) -> np.ndarray:
+        """Each new pole halves a gap (van der Corput), and the gaps in log distance widen with depth."""
+        halvings = np.array([int(f"{k:016b}"[::-1], 2) / 2**16 for k in range(self.degrees[0])])
+        return self.nearest * (self.farthest / self.nearest) ** np.sqrt(1 - halvings)
+
+    def tables(self, space: JetSpace, points: Any, frame: Frame, xp: Any) -> list[Jet]:
+        # In z the poles lie on the positive real axis.
+        z = tables.linear(space, points, self.point, np.array([1, 1j]) / complex(*self.direction))
+        distances = self._distances()
+        poles = tables.mapped(
+            tables.powers(space, tables.shifted(z, -distances), -1), lambda part: distances * part
+        )
+        # A quotient keeps the logarithm's cut between the corner and the farthest pole.
+        beyond = tables.powers(space, tables.shifted(z, -self.farthest), -1)
+        ratio = space.product(tables.shifted(z, -1e-10 * self.nearest), beyond)
+        log, wedge = tables.logarithm(space, ratio, xp), self._exponents()
+        # A whole power is smooth, and its place is taken by that power times the logarithm.
+        is_whole = np.abs(wedge - wedge.round()) < 0.01
+        resonant = tables.shifted(tables.mapped(log, lambda part: is_whole * part), 1.0 * ~is_whole)
+        powers = space.product(tables.powers(space, ratio, wedge), resonant)
+        singular = [tables.mapped(log, xp.imag), *(tables.real_pairs(table, xp) for table in (powers, poles))]
+        exponents = np.arange(self.degrees[1] + 1)
+        return [
+            side_by_side(singular, xp),
+            *(
+                tables.powers(space, tables.along(space, points, self.point, axis, self.farthest), exponents)
+                for axis in (0, 1)
+            ),
+            *self._polynomials(space, points, frame, xp, 2),
+        ]
+
+
+@dataclass(frozen=True)
+class DiffusionLayer(Family):
+    """What a jump or a kink at one place of one axis becomes under diffusion, times polynomials.
+
+    With η = (x − position) / √(4κt), the entries are erf η and its derivatives, the odd ones times √t.
+    The first two span the heat equation's own solutions. Degrees: derivatives, then each variable.
+    """
+
+    axis: int
+    position: float
+    diffusivity: float
+    kind = "layer"
+
+    @cached_property
+    def indices(self) -> np.ndarray:
+        return _all_pairs(np.arange(self.degrees[0] + 1)[:, None], within(self.degrees[1:], 1))
+
+    def tables(self, space: JetSpace, points: Any, frame: Frame, xp: Any) -> list[Jet]:
+        count, span = self.degrees[0] + 1, 2 * frame.half[-1]
+        elapsed = tables.along(space, points, frame.center - frame.half, points.shape[1] - 1, span)
+        elapsed[0] = xp.maximum(elapsed[0], 1e-30)
+        width = math.sqrt(4 * self.diffusivity * span)
+        distance = tables.along(space, points, np.full(self.axis + 1, self.position), self.axis, width)
+        eta = space.product(distance, tables.powers(space, elapsed, -0.5))
+        near = xp.clip(eta[0], -30, 30)
+        series = [compute("erf", [near], xp), 2 / math.sqrt(math.pi) * xp.exp(-(near**2))]
+        for k in range(1, count + space.order):  # Hermite's recurrence
+            series.append(-2 * near * series[k] - 2 * (k - 1) * series[k - 1])
+        table = xp.concatenate(series, axis=1)
+        profiles = space.compose([table[:, k : k + count] for k in range(space.order + 1)], eta)
+        roots = tables.powers(space, elapsed, np.arange(count) % 2 / 2)
+        return [space.product(profiles, roots), *self._polynomials(space, points, frame, xp, 0)]
