@@ -41,6 +41,7 @@ class Assessor:
             [Graded(focus, _CORNER_POINTS, _CORNER_POINTS) for focus in own.singularities] for own in foci
         ]
         self.clouds = sampler.crowded(counts, rng, singular, chebyshev=True)
+        self.even_clouds = sampler.plain(sampler.counts([512] * len(equations.regions)), rng)
         shares = np.array([problem.layout.measure(region) for region in equations.regions])
         shares /= shares.sum()
         draw = make_draw("sobol", rng)

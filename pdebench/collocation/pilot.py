@@ -7,9 +7,9 @@ import numpy as np
 from pdebench.collocation.assessment import as_state
 from pdebench.collocation.fit import Fit, Units
 from pdebench.collocation.linear_solve import solve_weights
-from pdebench.collocation.refinement import with_foci
+from pdebench.collocation.refinement import with_families
 from pdebench.collocation.sampling import Sampler, SamplerOptions
-from pdebench.collocation.scaling import first_units, growth, measured_units, with_slopes
+from pdebench.collocation.scaling import first_units, measured_units, mismatch, with_slopes
 from pdebench.collocation.stage import Setup
 from pdebench.collocation.weighting import Weighting
 from pdebench.errors import InputError
@@ -29,7 +29,7 @@ def rough_solution(setup: Setup) -> State:
     model = SpectralModel(
         ((family,),) * len(equations.regions), equations.frames, len(equations.problem.unknowns)
     )
-    model = with_foci(model, setup.foci, "holes")
+    model = with_families(model, [foci.holes for foci in setup.foci])
     sampler, rng = Sampler(equations, setup.foci, "sobol", SamplerOptions()), setup.rng(0)
     counts = sampler.counts([3 * model.functions(region) + 200 for region in equations.regions])
     clouds = sampler.crowded(counts, rng, [[]] * len(equations.regions), chebyshev=True)
@@ -39,10 +39,8 @@ def rough_solution(setup: Setup) -> State:
         system = weighting.system(clouds, fit)
         solved = solve_weights(system, fit.parameters, equations.is_linear, 30)
         fit = fit.moved(solved.parameters)
-        units = measured_units(equations, clouds, fit)
-        if not remaining or (
-            remaining < _ROUNDS - 1 and max(growth(fit.units, units), growth(units, fit.units)) < 2
-        ):
+        units = measured_units(equations, setup.assessor.even_clouds, fit)
+        if not remaining or (remaining < _ROUNDS - 1 and mismatch(fit.units, units) < 2):
             break
         fit = in_units(fit, replace(units, data_weights=1 / units.scales.max(axis=0)))
     verdict, _ = setup.assessor.judge(fit, [], solved.factor, system.rows, units.scales.max(axis=0))

@@ -1,18 +1,19 @@
 """Which degrees of a spectral model to raise."""
 
 import math
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy.linalg import blas, qr
 
-from pdebench.collocation.foci import Foci
-from pdebench.networks.singular import CornerPoles, DiffusionLayer
+from pdebench.collocation.system import System
+from pdebench.networks.families import MOST_DEGREE
+from pdebench.networks.singular import CornerPoles, RimSources
 from pdebench.networks.spectral import SpectralModel
 from pdebench.optimizers.damped import Factor
 
 Axis = tuple[int, int, int]  # region, family, and which of its degrees
-_MOST_FIRST_DEGREE = {CornerPoles: 80, DiffusionLayer: 24}
-_MOST_DEGREE = 2000
 
 
 def usefulness(model: SpectralModel, parameters: np.ndarray, factor: Factor) -> dict[Axis, float]:
@@ -42,6 +43,18 @@ def _loss_without(places: np.ndarray, parameters: np.ndarray, factor: Factor) ->
     return float(np.sum(blas.dtrsv(triangle, parameters[places], trans=1) ** 2))
 
 
+def strained_corners(model: SpectralModel, system: System, parameters: np.ndarray) -> Iterator[Axis]:
+    """The poles of each corner that holds much of the residual. The last poles say little about the next."""
+    squares = np.concatenate([(rows**2).sum(axis=0) for rows in system.split(system.residuals(parameters))])
+    points = np.concatenate([block.points[:, :2] for block in system.blocks])
+    for region, families in enumerate(model.families):
+        for index, family in enumerate(families):
+            if isinstance(family, CornerPoles):
+                is_close = np.linalg.norm(points - family.point, axis=1) < 0.02 * family.farthest
+                if squares[is_close].sum() > 0.08 * squares.sum():
+                    yield region, index, 0
+
+
 def refined(
     model: SpectralModel, gains: dict[Axis, float], noise: float, most: float, has_stalled: bool
 ) -> SpectralModel:
@@ -57,17 +70,18 @@ def refined(
             return has_stalled and family.degrees[0] >= 10 * (family.degrees[1] + 1) - 8 * (
                 family.angle < 3.2
             )
-        return family.degrees[axis] < (
-            _MOST_DEGREE if axis else _MOST_FIRST_DEGREE.get(type(family), _MOST_DEGREE)
-        )
+        if isinstance(family, RimSources) and axis == 1:
+            return has_stalled and family.degrees[0] > 60
+        return family.degrees[axis] < (MOST_DEGREE if axis else family.most_first_degree)
 
     gains = {axis: gain for axis, gain in gains.items() if is_open(*axis)}
     best = max(gains.values(), default=0)
     threshold = min(0.7 * noise, 0.1 * best) if has_stalled else min(6 * noise, 0.3 * best)
     chosen = [axis for axis in sorted(gains, key=lambda axis: -gains[axis]) if gains[axis] >= threshold]
-    for ratio in (1.6, 1.45, 1.3, 1.2, 1.12):
+    for ratio in (2.5, 2, 1.6, 1.45, 1.3, 1.2, 1.12):
         larger = _raised(model, chosen, ratio)
-        if larger.size <= min(2.1 * model.size + 100, most):
+        # Degrees more than double only where that is cheap.
+        if larger.size <= min(1.3 * model.size if ratio > 1.6 else 2.1 * model.size + 100, most):
             return larger
     while larger.size > most and chosen:
         chosen.pop()
@@ -79,12 +93,14 @@ def _raised(model: SpectralModel, axes: list[Axis], ratio: float) -> SpectralMod
     families = [list(own) for own in model.families]
     for region, index, axis in axes:
         family = families[region][index]
-        families[region][index] = family.with_degree(axis, math.floor(ratio * family.degrees[axis]) + 1)
+        is_factor = axis == 1 and isinstance(family, CornerPoles | RimSources)
+        degree = math.floor((1 if is_factor else ratio) * family.degrees[axis]) + 1
+        families[region][index] = family.with_degree(
+            axis, min(degree, MOST_DEGREE if axis else family.most_first_degree)
+        )
     return model.with_families(families)
 
 
-def with_foci(model: SpectralModel, foci: list[Foci], kind: str) -> SpectralModel:
-    """With the families of the `holes` or of the `singularities` added."""
-    return model.with_families(
-        [[*own, *getattr(near, kind)] for own, near in zip(model.families, foci, strict=True)]
-    )
+def with_families(model: SpectralModel, added: list[list[Any]]) -> SpectralModel:
+    """`added` holds further families for each region."""
+    return model.with_families([[*own, *more] for own, more in zip(model.families, added, strict=True)])

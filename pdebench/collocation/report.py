@@ -97,7 +97,7 @@ def _collapsed(setup: Setup, fit: Fit) -> list[str]:
     equations = setup.equations
     guesses = np.array([*equations.problem.guesses.values()]) / fit.units.constants
     guessed = fit.moved(np.r_[fit.parameters[: fit.model.size], guesses])
-    now, before = (with_slopes(equations, setup.assessor.clouds, own).slopes for own in (fit, guessed))
+    now, before = (with_slopes(equations, setup.assessor.even_clouds, own).slopes for own in (fit, guessed))
     for terms, *sizes in zip(equations.terms, now, before, strict=True):
         for slopes, new, old in zip(terms.slopes, *sizes, strict=True):
             if all(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +10,11 @@ from pydantic import PositiveInt
 
 from pdebench.collocation.equations import Equations
 from pdebench.collocation.foci import Foci, surroundings
+from pdebench.collocation.rim import surface_of
 from pdebench.errors import InputError
 from pdebench.geometry.cloud import Cloud
 from pdebench.geometry.draws import Draw, fixed_draw, make_draw
-from pdebench.networks.singular import CornerPoles, DiffusionLayer, Multipoles
-from pdebench.problems.loci import through
+from pdebench.networks.singular import CornerPoles, DiffusionLayer, Multipoles, RimSources
 from pdebench.problems.problem import Part
 from pdebench.schema import Schema
 
@@ -34,7 +34,7 @@ class SamplerOptions(Schema):
 class Graded(NamedTuple):
     """Points that crowd towards a singularity: so many in the interior, and so many on each surface."""
 
-    focus: CornerPoles | DiffusionLayer
+    focus: CornerPoles | DiffusionLayer | RimSources
     inside: int
     surface: int
 
@@ -124,7 +124,10 @@ class Sampler:
             if part.kind in ("interior", "initial"):
                 holes = self._foci[region].holes
                 moved = [self._rim(region, round(_RIM_SHARE * count), even)]
-                moved += [self._round(hole, region, count // (4 * len(holes)), even) for hole in holes]
+                moved += [
+                    self._round(hole, region, count // ((2 if hole.is_source else 4) * len(holes)), even)
+                    for hole in holes
+                ]
                 pieces += [self._within(part, points) for points in moved]
             clouds.append(Cloud.joined([*pieces, main]).with_measure(main.weights.sum()))
         return clouds
@@ -168,6 +171,14 @@ class Sampler:
         count = graded.inside if part.kind == "interior" else graded.surface
         if isinstance(focus, CornerPoles):
             return part.sample(count, draw, surroundings(focus))
+        if isinstance(focus, RimSources):
+            region = part.sides[0].region
+            pool = (
+                self._within(part, self._rim(region, 4 * count, draw))
+                if fills_space
+                else part.sample(4 * count, draw)
+            )
+            return _nearest_to(focus.places, pool, count)
         # Evenly spread in log t, and across the layer as wide as it then is.
         center, half = self._equations.frames[part.sides[0].region]
         unit = draw(count, len(center))
@@ -203,15 +214,8 @@ class Sampler:
 
     def _rim(self, region: int, count: int, draw: Draw) -> np.ndarray:
         """Just inside the region's surface, where an approximation strays first."""
-        layout, time, dimension = self._problem.layout, self._problem.time, len(self._problem.coordinates)
-        others = [a + b - region for a, b in layout.touching() if region in (a, b)]
-        surfaces = [
-            partial(layout.boundary, region),
-            *(partial(layout.interface, region, other) for other in others),
-        ]
-        cloud = Cloud.joined(
-            [through(time, surface)(count // len(surfaces) + 1, draw, None) for surface in surfaces]
-        )
+        time, dimension = self._problem.time, len(self._problem.coordinates)
+        cloud = surface_of(self._problem, region, count, draw)
         half = self._equations.frames[region].half[:dimension]
         outward = cloud.normals * half
         outward *= half / np.linalg.norm(outward, axis=1, keepdims=True)
@@ -224,10 +228,22 @@ class Sampler:
         dimension, unit = len(hole.center), draw(count + 1, len(center) + 1)
         directions = np.tan(np.pi / 2 * (unit[:, 1 : dimension + 1] - 0.5))
         radii = hole.radius * max(half[:dimension].max() / hole.radius, 2) ** unit[:, :1]
+        radii = np.sqrt(radii**2 - hole.is_source * hole.radius**2)
         space = hole.center + radii * directions / (
             1e-300 + np.linalg.norm(directions, axis=1, keepdims=True)
         )
         return np.c_[space, (center + half * (2 * unit[:, 1:] - 1))[:, dimension:]]
+
+
+def _nearest_to(places: np.ndarray, pool: Cloud, count: int) -> Cloud:
+    """At most `count` of the points, with a density like that of the places near them."""
+    if not len(pool):
+        return pool
+    from scipy.spatial import KDTree  # slow to import, and seldom needed
+
+    distances = KDTree(places).query(pool.points[:, : places.shape[1]])[0]
+    shares = np.cumsum(np.minimum(count * distances**-1.5 / np.sum(distances**-1.5), 1))
+    return pool[np.diff(np.floor(shares), prepend=0) > 0]
 
 
 def cloud_of(points: np.ndarray, dimension: int) -> Cloud:

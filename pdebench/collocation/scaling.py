@@ -39,8 +39,11 @@ def with_slopes(equations: Equations, clouds: list[Cloud], fit: Fit) -> Units:
     return replace(fit.units, slopes=slopes)
 
 
-def measured_units(equations: Equations, clouds: list[Cloud], fit: Fit) -> Units:
-    """The mean and deviation of a fit. A field that does not vary takes the scale at which it would matter."""
+def measured_units(equations: Equations, clouds: list[Cloud], fit: Fit, is_cautious: bool = False) -> Units:
+    """The mean and deviation of a fit. A field that does not vary takes the scale at which it would matter.
+
+    `is_cautious` lowers no scale below that, since a field that should vanish shrinks with every refinement.
+    """
     units = with_slopes(equations, clouds, fit)
     outputs = [
         fit.model.values(region, fit.parameters[fit.model.columns(region)], clouds[region].points, np)
@@ -65,6 +68,8 @@ def measured_units(equations: Equations, clouds: list[Cloud], fit: Fit) -> Units
     for place, size in _balancing_sizes(equations, units, spreads):
         natural[place] = min(natural[place], size)
     scales = np.where(np.isfinite(natural) & (spreads == 0), natural, spreads)
+    if is_cautious:
+        scales = np.maximum(scales, np.minimum(units.scales, natural))
     for fallback in (scales.max(axis=0), np.abs(offsets), 1.0):
         scales = np.where(scales > 0, scales, fallback)
     constants = np.where(np.abs(fit.constants) > units.constants, np.abs(fit.constants), units.constants)
@@ -92,6 +97,10 @@ def _balancing_sizes(
                     yield place, others / gain
 
 
-def growth(old: Units, new: Units) -> float:
-    """The largest factor by which a scale has to grow, or by which an offset has to move, in scales."""
-    return float(np.max([new.scales, np.abs(new.offsets - old.offsets)] / old.scales))
+def mismatch(old: Units, new: Units) -> float:
+    """The largest factor by which a scale is off, or by which an offset has to move, in scales."""
+    return float(
+        np.max(
+            [new.scales / old.scales, old.scales / new.scales, np.abs(new.offsets - old.offsets) / new.scales]
+        )
+    )

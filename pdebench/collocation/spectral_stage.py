@@ -10,12 +10,13 @@ from pdebench.collocation.assessment import Verdict, reweighted_data
 from pdebench.collocation.fit import Fit, restore_fit
 from pdebench.collocation.linear_solve import solve_weights
 from pdebench.collocation.pilot import in_units
-from pdebench.collocation.refinement import refined, usefulness, with_foci
+from pdebench.collocation.refinement import refined, strained_corners, usefulness, with_families
+from pdebench.collocation.rim import find_rim
 from pdebench.collocation.sampling import Graded
-from pdebench.collocation.scaling import growth, measured_units
+from pdebench.collocation.scaling import measured_units, mismatch
 from pdebench.collocation.stage import Setup, at_rounding_level, better, pack_clouds
 from pdebench.geometry.cloud import Cloud
-from pdebench.networks.singular import CornerPoles, DiffusionLayer
+from pdebench.networks.singular import CornerPoles, DiffusionLayer, RimSources
 from pdebench.networks.spectral import SpectralModel
 from pdebench.schema import Schema
 from pdebench.training.method import State
@@ -116,29 +117,35 @@ class SpectralStage:
         left = max(self._options.gigaflops - state["gigaflops"], 0) / min(solved.steps, 3)
         most = min(most, 0.99 * fit.model.size * (left / cost) ** (1 / 3))
         gains = usefulness(fit.model, fit.parameters, solved.factor)
+        gains |= dict.fromkeys(strained_corners(fit.model, system, fit.parameters), max(gains.values()))
         residuals = state["residuals"]
         has_stalled = len(lowest) > 1 and lowest[-1] > _STALLED * lowest[-2]
         model = refined(fit.model, gains, solved.physics_loss / system.rows, most, has_stalled)
         if not state["has_corners"] and len(residuals) > 2 and residuals[-1] > _SLOW * residuals[-2]:
-            enriched = with_foci(model, setup.foci, "singularities")
+            enriched = with_families(
+                model,
+                [[*foci.singularities, *find_rim(equations.problem, r)] for r, foci in enumerate(setup.foci)],
+            )
             model, state["has_corners"] = enriched if enriched.size <= most else model, True
-        state["can_grow"] = model.size > 1.03 * fit.model.size
+        state["can_grow"] = model.size > 1.01 * fit.model.size
         state["next_gigaflops"] = cost * (model.size / fit.model.size) ** 3 * min(solved.steps, 3)
-        return self._with_units(state, _carried(fit, model), verdict, clouds)
+        return self._with_units(state, _carried(fit, model), verdict)
 
-    def _with_units(self, state: State, fit: Fit, verdict: Verdict, clouds: list[Cloud]) -> State:
-        """A pilot that could not resolve the solution may have taken it for too small."""
-        fit = replace(fit, units=reweighted_data(fit.units, verdict))
-        units = measured_units(self._setup.equations, clouds, fit)
-        if growth(fit.units, units) < 30 or verdict.estimate > 0.3 or not state["can_grow"]:
+    def _with_units(self, state: State, fit: Fit, verdict: Verdict) -> State:
+        """A pilot that could not resolve the solution may have mistaken its size."""
+        fit, assessor = replace(fit, units=reweighted_data(fit.units, verdict)), self._setup.assessor
+        units = measured_units(self._setup.equations, assessor.even_clouds, fit, is_cautious=True)
+        if mismatch(fit.units, units) < 10 or verdict.estimate > 0.3 or not state["can_grow"]:
             return state | {"fit": fit.as_state()}
         # Residuals in other units cannot be compared with those so far.
-        best = state["best"] | {"verdict": state["best"]["verdict"] | {"residual": math.inf}}
+        fit = in_units(fit, units)
+        anew, snapshots = assessor.judge(fit, [], None, 1, verdict.amplification)
+        best = state["best"] | {"verdict": state["best"]["verdict"] | {"residual": anew.residual}}
         return state | {
-            "fit": in_units(fit, units).as_state(),
+            "fit": fit.as_state(),
             "best": best,
-            "snapshots": [],
-            "residuals": [math.inf],
+            "snapshots": snapshots,
+            "residuals": [anew.residual],
         }
 
     def _clouds(self, fit: Fit, state: State) -> list[Cloud]:
@@ -147,14 +154,9 @@ class SpectralStage:
         rng = setup.rng(1, state["iteration"])
         singular = [
             [
-                # Singular functions nearly solve the equation by themselves: the surfaces decide their weights.
-                Graded(
-                    f,
-                    round(oversampling * len(f.indices) / 1.5),
-                    round(oversampling * (len(f.indices) / 4 + 8 * f.degrees[0] + 16)),
-                )
+                _graded(f, oversampling)
                 for f in own
-                if isinstance(f, CornerPoles | DiffusionLayer)
+                if isinstance(f, CornerPoles | DiffusionLayer | RimSources)
             ]
             for own in model.families
         ]
@@ -167,6 +169,16 @@ class SpectralStage:
         if not setup.sampler.is_adaptive:
             return clouds
         return setup.sampler.refreshed(clouds, lambda fresh: setup.assessor.sizes(fit, fresh), rng, 0.1, 0.1)
+
+
+def _graded(family: CornerPoles | DiffusionLayer | RimSources, oversampling: float) -> Graded:
+    """Singular functions nearly solve the equation by themselves, so the surfaces decide their weights."""
+    functions, first = len(family.indices), family.degrees[0]
+    inside, surface = (
+        functions / 1.5,
+        functions / 4 + (1.5 * first if isinstance(family, RimSources) else 8 * first + 16),
+    )
+    return Graded(family, round(oversampling * inside), round(oversampling * surface))
 
 
 def _carried(fit: Fit, larger: SpectralModel) -> Fit:

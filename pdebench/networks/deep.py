@@ -9,7 +9,7 @@ import numpy as np
 
 from pdebench.networks.densenet import Densenet
 from pdebench.networks.jets import Jet, JetSpace, filled
-from pdebench.networks.layers import Algebra, Architecture, Layer, Shape
+from pdebench.networks.layers import STRETCHED, Algebra, Architecture, Layer, Shape
 from pdebench.networks.mlp import Mlp
 from pdebench.networks.model import Frame
 from pdebench.networks.msfn import Msfn
@@ -170,11 +170,13 @@ class DeepModel:
         """Weights that keep the signal's size, biases that spread the units, and a small output."""
         shapes, pieces = self.wiring.shapes, []
         gains = [self.architecture.gain] * (len(shapes) - 1) + [0.3]
+        stretch, middle = STRETCHED.get(self.activation, (1, 0))
         for (inputs, outputs), gain in [*zip(shapes, gains, strict=True)] * self.copies:
-            pieces += [
-                gain * rng.normal(size=inputs * outputs) / np.sqrt(inputs),
-                gain * rng.uniform(-0.5, 0.5, outputs),
-            ]
+            weights = stretch * gain * rng.normal(size=(inputs, outputs)) / np.sqrt(inputs)
+            biases = stretch * gain * rng.uniform(-0.5, 0.5, outputs)
+            if middle and inputs % self.architecture.width == 0:  # fed by units
+                weights, biases = weights / middle, biases - weights.sum(axis=0)
+            pieces += [weights.ravel(), biases]
         return np.concatenate(pieces)
 
     def widened(

@@ -11,6 +11,8 @@ from pdebench.networks import tables
 from pdebench.networks.jets import Jet, JetSpace
 from pdebench.networks.model import Frame
 
+MOST_DEGREE = 2500
+
 
 def within(degrees: tuple[int, ...], power: float) -> np.ndarray:
     """The multi-indices k with Σ (kᵢ / degreesᵢ)^power ≤ 1, loosened by a quarter of a degree."""
@@ -36,6 +38,10 @@ class Family(ABC):
 
     @abstractmethod
     def tables(self, space: JetSpace, points: Any, frame: Frame, xp: Any) -> list[Jet]: ...
+
+    @property
+    def most_first_degree(self) -> int:
+        return MOST_DEGREE
 
     def with_degree(self, axis: int, degree: int) -> Self:
         return replace(self, degrees=(*self.degrees[:axis], degree, *self.degrees[axis + 1 :]))

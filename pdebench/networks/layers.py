@@ -26,6 +26,10 @@ ACTIVATIONS: dict[str, Callable[[Expr], Expr]] = {
 }
 
 
+# The sigmoid is tanh stretched by 2 and squeezed about 1/2. Its first weights undo both.
+STRETCHED = {"sigmoid": (2, 0.5)}
+
+
 @dataclass(frozen=True)
 class Algebra:
     """Layer operations on the jets of one space, in NumPy or in jax.numpy."""

@@ -20,10 +20,14 @@ def _all_pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Multipoles(Family):
-    """Harmonics that decay away from a hole, times polynomials in log r. Degrees: angle, log r, time."""
+    """Harmonics that decay away from a hole, times polynomials in log r. Degrees: angle, log r, time.
+
+    Round a narrow source, which lies inside the region, r² + radius² takes the place of r².
+    """
 
     center: tuple[float, ...]
     radius: float
+    is_source: bool = False
     kind = "multipoles"
 
     @cached_property
@@ -35,20 +39,24 @@ class Multipoles(Family):
     def tables(self, space: JetSpace, points: Any, frame: Frame, xp: Any) -> list[Jet]:
         dimension = len(self.center)
         axes = [tables.along(space, points, self.center, axis, self.radius) for axis in range(dimension)]
-        squared = reduce(add, (space.product(axis, axis) for axis in axes))
+        plain = reduce(add, (space.product(axis, axis) for axis in axes))
+        squared = tables.shifted(plain, float(self.is_source))
+        inverse = tables.powers(space, squared, -1)
         farthest = np.linalg.norm(np.abs(frame.center[:dimension] - self.center) + frame.half[:dimension])
-        span = np.log(farthest / self.radius)
+        span = np.log((farthest / self.radius) ** 2 + self.is_source) / 2
         radial = tables.shifted(
             tables.mapped(tables.logarithm(space, squared, xp), lambda part: part / span), -1
         )
         if dimension == 2:
             z = tables.linear(space, points, self.center, np.array([1, 1j]) / self.radius)
-            pairs = tables.real_pairs(tables.powers(space, z, -np.arange(self.degrees[0] + 1)), xp)
+            pairs = tables.real_pairs(
+                tables.powers(space, space.product(z, inverse), np.arange(self.degrees[0] + 1)), xp
+            )
             harmonics = tables.mapped(pairs, lambda part: xp.delete(part, 1, axis=1))  # Im 1 = 0
         else:  # Kelvin's transform: p(x / r²) / r is harmonic if p is
-            inverse = tables.powers(space, squared, -1)
             images = [space.product(axis, inverse) for axis in axes]
-            solid = tables.solid_harmonics(space, images, inverse, self.degrees[0], xp)
+            length = space.product(plain, space.product(inverse, inverse))
+            solid = tables.solid_harmonics(space, images, length, self.degrees[0], xp)
             harmonics = space.product(solid, tables.powers(space, squared, -0.5))
         logs = tables.chebyshev(space, radial, self.degrees[1] + 1, xp)
         return [harmonics, logs, *self._polynomials(space, points, frame, xp, dimension)]
@@ -67,7 +75,9 @@ class CornerPoles(Family):
     nearest: float
     farthest: float
     angle: float
+    has_pole: bool = False  # at the corner itself, as the pressure has where a velocity jumps
     kind = "poles"
+    most_first_degree = 80
 
     @cached_property
     def indices(self) -> np.ndarray:
@@ -77,7 +87,7 @@ class CornerPoles(Family):
 
     def _exponents(self) -> np.ndarray:
         step = np.pi / (2 * self.angle)
-        return step * np.arange(1, 3.1 / step)
+        return np.r_[[-1.0] * self.has_pole, step * np.arange(1, 3.1 / step)]
 
     def _distances(self) -> np.ndarray:
         """Each new pole halves a gap (van der Corput), and the gaps in log distance widen with depth."""
@@ -87,16 +97,19 @@ class CornerPoles(Family):
     def tables(self, space: JetSpace, points: Any, frame: Frame, xp: Any) -> list[Jet]:
         # In z the poles lie on the positive real axis.
         z = tables.linear(space, points, self.point, np.array([1, 1j]) / complex(*self.direction))
+        z[0] = xp.where(
+            xp.abs(z[0]) < self.nearest / 20, -self.nearest / 20, z[0]
+        )  # finite at the corner itself
         distances = self._distances()
         poles = tables.mapped(
             tables.powers(space, tables.shifted(z, -distances), -1), lambda part: distances * part
         )
         # A quotient keeps the logarithm's cut between the corner and the farthest pole.
         beyond = tables.powers(space, tables.shifted(z, -self.farthest), -1)
-        ratio = space.product(tables.shifted(z, -1e-10 * self.nearest), beyond)
+        ratio = space.product(z, beyond)
         log, wedge = tables.logarithm(space, ratio, xp), self._exponents()
         # A whole power is smooth, and its place is taken by that power times the logarithm.
-        is_whole = np.abs(wedge - wedge.round()) < 0.01
+        is_whole = (np.abs(wedge - wedge.round()) < 0.01) & (wedge > 0)
         resonant = tables.shifted(tables.mapped(log, lambda part: is_whole * part), 1.0 * ~is_whole)
         powers = space.product(tables.powers(space, ratio, wedge), resonant)
         singular = [tables.mapped(log, xp.imag), *(tables.real_pairs(table, xp) for table in (powers, poles))]
@@ -123,6 +136,7 @@ class DiffusionLayer(Family):
     position: float
     diffusivity: float
     kind = "layer"
+    most_first_degree = 24
 
     @cached_property
     def indices(self) -> np.ndarray:
@@ -143,3 +157,44 @@ class DiffusionLayer(Family):
         profiles = space.compose([table[:, k : k + count] for k in range(space.order + 1)], eta)
         roots = tables.powers(space, elapsed, np.arange(count) % 2 / 2)
         return [space.product(profiles, roots), *self._polynomials(space, points, frame, xp, 0)]
+
+
+@dataclass(frozen=True)
+class RimSources(Family):
+    """Laplace's fundamental solution at points outside the region, times polynomials.
+
+    Degrees: how many of the points are in use (less one), space, time.
+    """
+
+    coordinates: tuple[float, ...]  # of all the points, one after another
+    dimension: int
+    size: float
+    kind = "sources"
+
+    @property
+    def places(self) -> np.ndarray:
+        return np.reshape(self.coordinates, (-1, self.dimension))[: self.degrees[0] + 1]
+
+    @property
+    def most_first_degree(self) -> int:
+        return len(self.coordinates) // self.dimension - 1
+
+    @cached_property
+    def indices(self) -> np.ndarray:
+        smooth = _all_pairs(within((self.degrees[1],) * self.dimension, 1), within(self.degrees[2:], 1))
+        return _all_pairs(np.arange(self.degrees[0] + 1)[:, None], smooth)
+
+    def tables(self, space: JetSpace, points: Any, frame: Frame, xp: Any) -> list[Jet]:
+        axes = [tables.along(space, points, self.places.T, axis, self.size) for axis in range(self.dimension)]
+        squared = reduce(add, (space.product(axis, axis) for axis in axes))
+        sources = (
+            tables.logarithm(space, squared, xp)
+            if self.dimension == 2
+            else tables.powers(space, squared, -0.5)
+        )
+        offsets = [
+            tables.along(space, points, frame.center, axis, frame.half[axis])
+            for axis in range(self.dimension)
+        ]
+        powers = [tables.powers(space, offset, np.arange(self.degrees[1] + 1)) for offset in offsets]
+        return [sources, *powers, *self._polynomials(space, points, frame, xp, self.dimension)]

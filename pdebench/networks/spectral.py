@@ -10,9 +10,11 @@ import numpy as np
 from pdebench.networks.families import Family, Polynomials
 from pdebench.networks.jets import Jet, JetSpace, filled
 from pdebench.networks.model import Frame
-from pdebench.networks.singular import CornerPoles, DiffusionLayer, Multipoles
+from pdebench.networks.singular import CornerPoles, DiffusionLayer, Multipoles, RimSources
 
-_FAMILIES = {family.kind: family for family in (Polynomials, Multipoles, CornerPoles, DiffusionLayer)}
+_FAMILIES = {
+    family.kind: family for family in (Polynomials, Multipoles, CornerPoles, DiffusionLayer, RimSources)
+}
 _CHUNK_ENTRIES = 1_000_000
 _KEPT_ENTRIES = 15_000_000
 

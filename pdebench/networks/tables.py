@@ -1,6 +1,7 @@
 """Tables of basis functions with their derivatives: jets whose arrays are [points, functions]."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,11 @@ def logarithm(space: JetSpace, jet: Jet, xp: Any) -> Jet:
     return space.compose([xp.log(jet[0]), *slopes], jet)
 
 
+@lru_cache(maxsize=16)
+def _differentiation(count: int) -> np.ndarray:
+    return chebder(np.eye(count))
+
+
 def chebyshev(space: JetSpace, inner: Jet, count: int, xp: Any) -> Jet:
     """T₀ to T_{count-1} of `inner`, doubling the table by T_{m+k} = 2 T_m T_k − T_{m−k}."""
     table = xp.concatenate([xp.ones_like(inner[0]), inner[0]], axis=1)
@@ -49,7 +55,7 @@ def chebyshev(space: JetSpace, inner: Jet, count: int, xp: Any) -> Jet:
         table = xp.concatenate([table, 2 * table[:, -1:] * table[:, 1:] - table[:, -2::-1]], axis=1)
     series = [table[:, :count]]
     if space.order:
-        slope = chebder(np.eye(count))
+        slope = _differentiation(count)
         for _ in range(space.order):
             series.append(series[-1][:, : len(slope)] @ slope)
     return space.compose(series, inner)

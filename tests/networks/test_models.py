@@ -10,7 +10,7 @@ from pdebench.networks.families import Polynomials
 from pdebench.networks.jets import JetSpace
 from pdebench.networks.layers import ACTIVATIONS
 from pdebench.networks.model import Frame
-from pdebench.networks.singular import CornerPoles, DiffusionLayer, Multipoles
+from pdebench.networks.singular import CornerPoles, DiffusionLayer, Multipoles, RimSources
 from pdebench.networks.spectral import SpectralModel
 from pdebench.networks.tangent import TangentModel
 
@@ -47,6 +47,8 @@ MODELS = {
     "multipoles in 2-D": spectral(Multipoles((3, 2), (0.5, 0.6), 0.4), 2),
     "multipoles in 3-D": spectral(Multipoles((3, 2), (0.5, 0.6, 0.7), 0.4), 3),
     "diffusion layer": spectral(DiffusionLayer((3, 2, 1), 0, 1.2, 0.3), 2),
+    "narrow source": spectral(Multipoles((2, 3), (1.5, 1.4, 1.6), 0.3, True), 3),
+    "rim sources": spectral(RimSources((1, 1), (0.0, 0.5, 3.0, 1.0, 2.0, 2.5), 2, 1.5), 2),
     "poles in time": spectral(CornerPoles((3, 1, 2), **POLES), 3),
 }
 

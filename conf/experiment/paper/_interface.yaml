@@ -6,9 +6,9 @@ defaults:
   - override /sampler: uniform
 scaling: measure
 when:
-  network=msfn: {network: {width: 8, depth: 3, grow: false}}
+  network=msfn: {network: {grow: false}}
   optimizer=lm:
-    optimizer: {damping: 1e8, least_damping: 1e-15, most_damping: 1e8, decrease: 3, increase: 2, tangent: false, steps: 400}
+    optimizer: {damping: 1e8, least_damping: 1e-15, most_damping: 1e8, decrease: 3, increase: 2, tangent: false, steps: 500}
     weights: {interior: 1e4, boundary: 1e5, interface: 1e5}
   optimizer=adam:
     optimizer: {steps: 10000}

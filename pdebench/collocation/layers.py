@@ -1,0 +1,78 @@
+"""Where a diffusion starts with a layer."""
+
+import numpy as np
+
+from pdebench.formulas.calculus import derivative
+from pdebench.formulas.symbolic import Expr, evaluate_columns, leaves, symbol
+from pdebench.geometry.draws import fixed_draw
+from pdebench.networks.singular import DiffusionLayer
+from pdebench.problems.problem import Problem
+
+
+def find_layers(problem: Problem, region: int) -> list[DiffusionLayer]:
+    """At the start of a diffusion in a box: at its faces, and wherever the initial values break."""
+    lower, upper = problem.layout.bounds(region)
+    if not problem.time or len(lower) > 3 or problem.layout.measure(region) < 0.99 * np.prod(upper - lower):
+        return []
+    initial = [
+        c.residual
+        for p in problem.parts
+        if p.kind == "initial" and p.sides[0].region == region
+        for c in p.conditions
+    ]
+    degrees = (1, *(2,) * len(problem.variables))
+    return [
+        DiffusionLayer(degrees, axis, float(position), diffusivity)
+        for axis, name in enumerate(problem.coordinates)
+        for diffusivity in _diffusivities(problem, region, axis)
+        for position in np.unique(
+            [lower[axis], upper[axis], *_breaks(initial, symbol(name), lower[axis], upper[axis])]
+        )
+    ]
+
+
+def _diffusivities(problem: Problem, region: int, axis: int) -> list[float]:
+    """The κ of each equation that holds u_t − κ u_xx. It need only be roughly right."""
+    part, found = problem.interiors[region], []
+    cloud, unit = part.sample(16, fixed_draw), np.eye(len(problem.variables), dtype=int)
+    for condition in part.conditions:
+        fields = {(leaf.payload.unknown, *leaf.payload.orders): leaf for leaf in condition.fields}
+        values = (
+            problem.on(cloud)
+            | dict.fromkeys(condition.fields, 1.0)
+            | {symbol(k): v for k, v in problem.guesses.items()}
+        )
+        for unknown in range(len(problem.unknowns)):
+            pair = [fields.get((unknown, *orders)) for orders in (unit[-1], 2 * unit[axis])]
+            if pair[0] and pair[1] and (unknown, *2 * unit[-1]) not in fields:
+                slopes = evaluate_columns(
+                    [derivative(condition.residual, leaf) for leaf in pair if leaf], values, len(cloud)
+                )
+                with np.errstate(all="ignore"):
+                    found.append(float(np.median(-slopes[:, 1] / slopes[:, 0])))
+    return sorted({kappa for kappa in found if 0 < kappa < np.inf})
+
+
+def _breaks(expressions: list[Expr], axis: Expr, lower: float, upper: float) -> list[float]:
+    """Where a comparison, abs, min or max that depends on this axis alone switches."""
+    found: list[float] = []
+    for node in leaves(expressions, "lt", "le", "gt", "ge", "min", "max", "abs", "sign"):
+        gap = node.arguments[0] - (node.arguments[1] if len(node.arguments) > 1 else 0)
+        if leaves([gap], "symbol", "field") == [axis]:
+
+            def is_above(x: np.ndarray, gap: Expr = gap) -> np.ndarray:
+                return evaluate_columns([gap], {axis: x}, len(x))[:, 0] > 0
+
+            grid = np.linspace(lower, upper, 1024)
+            cells = np.flatnonzero(np.diff(is_above(grid)))
+            left, right = grid[cells], grid[cells + 1]
+            for _ in range(48):
+                middle = (left + right) / 2
+                stays = is_above(middle) == is_above(left)
+                left, right = np.where(stays, middle, left), np.where(stays, right, middle)
+            found += [
+                x
+                for x in left
+                if min(abs(x - other) for other in (lower, upper, *found)) > 1e-9 * (upper - lower)
+            ]
+    return found
