@@ -90,7 +90,8 @@ class Assessor:
         `factor` belongs to the `rows` that were trained on. Without one, `amplification` is taken on trust.
         """
         system = self._weighting.system(self.clouds, fit)
-        blocks, misfits, noise = {}, np.zeros(len(self._equations.problem.unknowns)), []
+        blocks: dict[str, float] = {}
+        misfits, noise = np.zeros(len(self._equations.problem.unknowns)), []
         for block, own in zip(system.blocks, system.split(system.residuals(fit.parameters)), strict=True):
             if block.terms.part.kind == "data":
                 unknown = block.terms.fields[0].payload.unknown

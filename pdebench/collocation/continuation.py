@@ -36,7 +36,7 @@ def is_initial_value_problem(problem: Problem) -> bool:
 
 
 class WithContinuation:
-    """The spectral stage. If it is stuck on a nonlinear initial value problem, the span is lengthened in steps.
+    """The spectral stage. Stuck on a nonlinear initial value problem, it lengthens the span in steps.
 
     Meanwhile `march` holds the state on the current span, and the fit on the last span that was solved.
     """

@@ -36,7 +36,7 @@ def find_foci(problem: Problem, region: int) -> Foci:
     extents, corners, is_system = upper - lower, [], len(problem.unknowns) > 1
     found = layout.corners(region) + layout.junctions(region, problem.label_boundary)
     for corner in sorted(found, key=lambda corner: -corner.interior_angle)[:_MOST_CORNERS]:
-        farthest = float(min(corner.reach, np.linalg.norm(extents)) / 2)
+        farthest = min(corner.reach, float(np.linalg.norm(extents))) / 2
         nearest = float(max(5e-7 * extents.min(), 5e-8 * extents.max()))
         if farthest > 10 * nearest:
             point, direction = tuple(corner.point.tolist()), tuple(corner.outward_bisector.tolist())

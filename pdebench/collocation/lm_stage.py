@@ -32,7 +32,7 @@ class LmStage:
 
     def start(self, rough: State) -> State:
         fit = first_fit(self._setup, self._model, rough)
-        state = {
+        state: State = {
             "best": None,
             "iteration": 0,
             "gigaflops": 0.0,

@@ -50,7 +50,7 @@ def rough_solution(setup: Setup) -> State:
 def _first_fit(
     setup: Setup, model: SpectralModel, clouds: list[Cloud], weighting: Weighting, rng: np.random.Generator
 ) -> Fit:
-    """Nearly constant, at the mean of the prescribed values, or beside it if the equations are undefined there."""
+    """Nearly constant: the mean of the prescribed values, or beside it if that is not defined."""
     equations = setup.equations
     units = first_units(equations, clouds)
     guesses = np.array([*equations.problem.guesses.values()]) / units.constants

@@ -27,8 +27,10 @@ def plan_stages(setup: Setup, settings: Settings) -> list[Stage]:
     if network.name == "spectral":
         if not is_lm or settings.activation:
             raise InputError(
-                "network=spectral is linear in its weights: it has no activation, and only optimizer=lm can cope "
-                f"with its conditioning. Drop that choice, or use one of the networks auto, {', '.join(ARCHITECTURES)}"
+                "network=spectral is linear in its weights: it has no activation, "
+                "and only optimizer=lm can cope "
+                "with its conditioning. Drop that choice, or use one of the networks auto, "
+                f"{', '.join(ARCHITECTURES)}"
             )
         return [_spectral(setup, settings, network.options(SpectralOptions, "network"))]
     if network.name != "auto":
@@ -79,6 +81,8 @@ def _check_memory(setup: Setup, parameters: int, units: int, factorises: bool, k
     needed, available = 8 * (points * for_each_point + matrices), psutil.virtual_memory().available
     if needed > available:
         raise InputError(
-            f"{points:,} points and {parameters:,} parameters need about {needed / 1e9:,.1f} GB of memory, and "
-            f"{available / 1e9:.1f} GB are free; lower {key} or the sampler's counts, such as sampler.interior"
+            f"{points:,} points and {parameters:,} parameters need about {needed / 1e9:,.1f} GB of "
+            "memory, and "
+            f"{available / 1e9:.1f} GB are free; lower {key} or the sampler's counts, "
+            "such as sampler.interior"
         )

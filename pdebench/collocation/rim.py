@@ -11,7 +11,7 @@ from pdebench.problems.loci import through
 from pdebench.problems.problem import Problem
 
 _SURVEY, _MOST_SOURCES, _MOST_AT_FIRST = 3000, 1600, 250
-# The solution's continuation is singular about half a radius of curvature deep. Sources must lie short of that.
+# Sources must lie short of the solution's own singularities, about half a radius of curvature deep.
 _DEPTH = 0.35
 
 

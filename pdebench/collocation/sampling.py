@@ -52,7 +52,8 @@ class Sampler:
         self._draw_name = "sobol" if self.is_adaptive else name
         if isinstance(options.interior, list) and len(options.interior) != len(equations.regions):
             raise InputError(
-                f"sampler.interior: give one number, or one for each of the {len(equations.regions)} region(s)"
+                f"sampler.interior: give one number, or one for each of the {len(equations.regions)} "
+                "region(s)"
             )
 
     @property
@@ -64,7 +65,7 @@ class Sampler:
         return [float(part.sample(64, fixed_draw).weights.sum()) for part in self._parts]
 
     def counts(self, interior: Sequence[float]) -> list[int]:
-        """By part, when each region is to have this many interior points, unless the options say otherwise."""
+        """By part, for this many interior points in each region, unless the options say otherwise."""
         dimension, counts = len(self._problem.variables), []
         for index, part in enumerate(self._parts):
             regions = [side.region for side in part.sides]
@@ -142,7 +143,7 @@ class Sampler:
     ) -> list[Cloud]:
         """Move a share `renewed` of the points to where the residual `sizes` are large.
 
-        A last share `kept` of each cloud is a queue, so that a point stays for some rounds after it has helped.
+        A last share `kept` of each cloud is a queue, so that a point stays for some rounds.
         """
         even = make_draw("sobol", rng)
         candidates = []

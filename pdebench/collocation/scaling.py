@@ -19,8 +19,8 @@ def first_units(equations: Equations, clouds: list[Cloud]) -> Units:
     prescribed: list[list[np.ndarray]] = [[] for _ in problem.unknowns]
     for terms, cloud in zip(equations.terms, clouds, strict=True):
         for unknown, value in filter(None, (condition.dirichlet for condition in terms.part.conditions)):
-            values = evaluate_columns([value], problem.on(cloud) | guesses, len(cloud))
-            prescribed[unknown].append(values[np.isfinite(values)])
+            column = evaluate_columns([value], problem.on(cloud) | guesses, len(cloud))
+            prescribed[unknown].append(column[np.isfinite(column)])
     values = [np.concatenate([[], *own]) for own in prescribed]
     offsets = np.array([own.mean() if len(own) else 0.0 for own in values])
     spreads = np.array([own.std() if len(own) else 0.0 for own in values])

@@ -19,7 +19,8 @@ def check_test_set(problem: Problem, test: TestSet) -> None:
     count = test.boundary_points + (test.grid ** len(problem.variables) if test.grid else test.points)
     if count > MOST_TEST_POINTS:
         raise InputError(
-            f"test: {count:,} points are over the limit of {MOST_TEST_POINTS:,}; lower test.grid or test.points"
+            f"test: {count:,} points are over the limit of {MOST_TEST_POINTS:,}; "
+            "lower test.grid or test.points"
         )
 
 

@@ -57,7 +57,7 @@ class Setup:
 
 
 class Stage(Protocol):
-    """One way to improve a fit. Its state holds `best`, `iteration`, `loss` and `clouds`, and what else it needs."""
+    """One way to improve a fit. Its state holds at least `best`, `iteration`, `loss` and `clouds`."""
 
     def start(self, rough: State) -> State:
         """`rough` is the best so far, as `fit` and `verdict`."""

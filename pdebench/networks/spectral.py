@@ -12,7 +12,7 @@ from pdebench.networks.jets import Jet, JetSpace, filled
 from pdebench.networks.model import Frame
 from pdebench.networks.singular import CornerPoles, DiffusionLayer, Multipoles, RimSources
 
-_FAMILIES = {
+_FAMILIES: dict[str, Any] = {
     family.kind: family for family in (Polynomials, Multipoles, CornerPoles, DiffusionLayer, RimSources)
 }
 _CHUNK_ENTRIES = 1_000_000

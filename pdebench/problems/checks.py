@@ -98,7 +98,8 @@ def _check_exact(
         worst = int(np.argmax(residual))
         raise InputError(
             f"exact: the stated solution does not satisfy {condition.key} '{condition.text:.200}': the two "
-            f"sides differ by {residual[worst]:.3g} at {describe_point(problem.variables, cloud.points[worst])}. "
+            f"sides differ by {residual[worst]:.3g} at "
+            f"{describe_point(problem.variables, cloud.points[worst])}. "
             "Correct one of them, or remove 'exact'"
         )
 

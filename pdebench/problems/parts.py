@@ -69,7 +69,8 @@ class PartBuilder:
         where = f" in region '{self._names[region]}'" if len(self._names) > 1 else ""
         if len(conditions) < len(unknowns):
             raise InputError(
-                f"equations: there are {len(conditions)} for {len(unknowns)} unknown(s){where}; add the missing ones"
+                f"equations: there are {len(conditions)} for {len(unknowns)} unknown(s){where}; "
+                "add the missing ones"
             )
         for unknown in sorted({*range(len(unknowns))} - {*highest_orders(conditions, slice(None))}):
             raise InputError(f"equations: none{where} holds the unknown {unknowns[unknown]}; add one")
@@ -110,8 +111,10 @@ class PartBuilder:
                 )
                 spans = ", ".join(f"{name} from {low:.12g} to {high:.12g}" for name, low, high in box)
                 raise InputError(
-                    f"boundary[{index}].where: '{entry.where}' selects no part of the boundary (periodic faces "
-                    f"do not count). The domain spans {spans}; correct the test, or use 'points' for one point"
+                    f"boundary[{index}].where: '{entry.where}' selects no part of the boundary (periodic "
+                    "faces "
+                    f"do not count). The domain spans {spans}; correct the test, "
+                    "or use 'points' for one point"
                 )
             for region, locus in loci.items():
                 scope = self._statements.scopes[region].with_normal()
@@ -139,7 +142,11 @@ class PartBuilder:
         conditions: tuple[Condition, ...] = ()
         for index, entry in chosen:
             forward = entry.between[0] == names[0] if entry.between else pair[0] < pair[1]
-            scope = InterfaceScope(*scopes) if forward else InterfaceScope(scopes[1], scopes[0], sign=-1)
+            scope = (
+                InterfaceScope(scopes[0], scopes[1])
+                if forward
+                else InterfaceScope(scopes[1], scopes[0], sign=-1)
+            )
             conditions += self._statements.conditions(
                 entry.conditions, f"interfaces[{index}].conditions", scope
             )
@@ -148,7 +155,8 @@ class PartBuilder:
         if not chosen or 0 < len(conditions) < needed:
             raise InputError(
                 f"interfaces: regions '{names[0]}' and '{names[1]}' touch, with {len(conditions)} interface "
-                f"condition(s) where {needed or 'some'} are needed; for example jump(u) = 0 and jump(k*dn(u)) = 0"
+                f"condition(s) where {needed or 'some'} are needed; "
+                "for example jump(u) = 0 and jump(k*dn(u)) = 0"
             )
         return conditions
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -136,14 +136,14 @@ class Problem:
     def locate(self, points: np.ndarray) -> np.ndarray:
         return locate(self.layout, self.time, points)
 
-    def at(self, points: np.ndarray) -> dict[Expr, np.ndarray]:
+    def at(self, points: Any) -> dict[Expr, Any]:
         """The values of the variables' symbols."""
         return dict(zip(self.symbols, points.T, strict=True))
 
     def on(self, cloud: Cloud) -> dict[Expr, np.ndarray]:
         """The values of every leaf that is known before solving."""
         normals = {normal(axis): column for axis, column in enumerate(cloud.normals.T)}
-        return self.at(cloud.points) | normals | {MEASURED: column for column in cloud.extra.T}
+        return self.at(cloud.points) | normals | dict(zip([MEASURED], cloud.extra.T, strict=False))
 
     def exact(self, points: np.ndarray) -> np.ndarray:
         """[points, unknowns], nan outside the domain."""

@@ -106,7 +106,8 @@ class Statements:
                     raise InputError(f"'{name}' {reason}; use another word of letters, digits and '_'")
                 if count > 1:
                     raise InputError(
-                        f"'{name}' is named twice among coordinates, time, unknowns, infer and define; rename one"
+                        f"'{name}' is named twice among coordinates, time, unknowns, infer and define; "
+                        "rename one"
                     )
 
     def _check_definitions(self) -> None:

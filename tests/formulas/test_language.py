@@ -99,8 +99,59 @@ def test_a_long_series_is_not_too_deep():
     assert value(f"diff({series}, x)", 1.0) == pytest.approx(2)
 
 
-WORDS = [*["x", "y", "u", "u_x", "r", "K", "0", "1", "2.5", "1e308", "+", "-", "*", "/", "^", "(", ")", "[", "]", ",", "=", "<", "and", "not", "if", "lambda", "'", ".", "@", ":"]]
-CALLS = [f"{name}(" for name in ["sin", "log", "min", "dot", "grad", "div", "lap", "diff", "where", "norm", "trace", "diag", "outer", "mean"]]
+WORDS = [
+    *[
+        "x",
+        "y",
+        "u",
+        "u_x",
+        "r",
+        "K",
+        "0",
+        "1",
+        "2.5",
+        "1e308",
+        "+",
+        "-",
+        "*",
+        "/",
+        "^",
+        "(",
+        ")",
+        "[",
+        "]",
+        ",",
+        "=",
+        "<",
+        "and",
+        "not",
+        "if",
+        "lambda",
+        "'",
+        ".",
+        "@",
+        ":",
+    ]
+]
+CALLS = [
+    f"{name}("
+    for name in [
+        "sin",
+        "log",
+        "min",
+        "dot",
+        "grad",
+        "div",
+        "lap",
+        "diff",
+        "where",
+        "norm",
+        "trace",
+        "diag",
+        "outer",
+        "mean",
+    ]
+]
 
 
 @given(st.one_of(st.text(max_size=30), st.lists(st.sampled_from(WORDS + CALLS), max_size=12).map(" ".join)))
