@@ -1,26 +1,20 @@
 """The table regression's rows (tests/tables/*.yaml), their recorded figures, and the verdict on new ones."""
 
-import json
 import math
 import statistics
-import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from jobs import ROOT, Measurement, Record, read_record
+
 from pdebench.cli.overrides import read_words
 from pdebench.configuration.compose import compose
 from pdebench.errors import located
-from pdebench.runs.folder import RunFolder
 from pdebench.schema import Schema, validated
 from pdebench.yaml_text import parse_yaml
 
-ROOT = Path(__file__).resolve().parents[1]
 TABLES = ROOT / "tests" / "tables"
-
-# One run's entry in recorded/NAME.json: `figure` (null when there is none) and `status`.
-Measurement = dict[str, Any]
 
 
 class Row(Schema):
@@ -86,15 +80,14 @@ class ResultTable:
     title: str
     description: str
     rows: list[Row]
-    recorded: dict[str, dict[int, Measurement]]  # by row and seed
 
-    def record(self, measured: dict[str, dict[int, Measurement]]) -> None:
-        kept = {row.name: dict(sorted(self.updated(row, measured).items())) for row in self.rows}
-        _record_file(self.name).parent.mkdir(exist_ok=True)
-        _record_file(self.name).write_text(json.dumps(kept, indent=1) + "\n", encoding="utf-8")
+    @property
+    def record_file(self) -> Path:
+        return TABLES / "recorded" / f"{self.name}.json"
 
-    def updated(self, row: Row, measured: dict[str, dict[int, Measurement]]) -> dict[int, Measurement]:
-        return self.recorded[row.name] | measured.get(row.name, {})
+    def record(self, measured: Record | None = None) -> Record:
+        """Each run has a `figure` (null when it gave none) and a `status`."""
+        return read_record(self.record_file, [row.name for row in self.rows], measured)
 
 
 def figures(measurements: dict[int, Measurement]) -> list[float]:
@@ -113,21 +106,4 @@ def read_table(name: str) -> ResultTable:
         Row(**common | row.model_dump(exclude_unset=True) | {"overrides": table.overrides + row.overrides})
         for row in table.rows
     ]
-    stored = json.loads(_record_file(name).read_bytes()) if _record_file(name).exists() else {}
-    recorded = {
-        row.name: {int(seed): entry for seed, entry in stored.get(row.name, {}).items()} for row in rows
-    }
-    return ResultTable(name, table.title, table.description, rows, recorded)
-
-
-def run_job(words: tuple[str, ...], seed: int, path: Path) -> dict[str, Any]:
-    """The result of the command, which goes on from whatever `path` holds already."""
-    folder = RunFolder(path)
-    start = [*words, f"seed={seed}", "plots=false", f"hydra.run.dir={path}"]
-    arguments = ["resume", str(path)] if folder.config.exists() else start
-    done = subprocess.run([sys.executable, "-m", "pdebench", *arguments], capture_output=True, text=True)
-    return folder.read_result() or {"status": "failed", "reason": done.stderr[-500:]}
-
-
-def _record_file(name: str) -> Path:
-    return TABLES / "recorded" / f"{name}.json"
+    return ResultTable(name, table.title, table.description, rows)

@@ -43,7 +43,9 @@ def compose(overrides: Overrides, problem: ProblemSpec | None = None) -> Job:
     values = primary | {group: read_conf(f"{group}/{name}") for group, name in choices.items()}
     facts = of_settings | choices | {"method": method}
     values = applied(method_overlay.values + experiment.values, values, facts)
-    settings = validated(Settings, overridden(values, of_settings))
+    # The names under `weights` are the problem's own, and the method checks them.
+    changes = {f"+{key}" if key.startswith("weights.") else key: value for key, value in of_settings.items()}
+    settings = validated(Settings, overridden(values, changes))
     if method == "bsde" and settings.constraints == "hard":
         raise InputError("constraints=hard: a problem of kind bsde has no boundary; leave it out")
     labels = {key: value for key, value in overrides.items() if key != "problem"}

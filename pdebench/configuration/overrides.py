@@ -56,7 +56,7 @@ def _apply(node: Any, before: Any, key: str, value: Any) -> None:
         elif not isinstance(node, dict):
             raise InputError(f"{key}: '{place}' holds one value, {node!r}, and has no key '{step}'")
         elif step not in node:
-            # A mapping that starts out empty, such as `weights`, takes any name.
+            # A mapping that starts out empty takes any name.
             if key.startswith("~") or (before and not key.startswith("+")):
                 addition = f" To add a key, write +{key}=..." if steps[0] == "problem" else ""
                 raise InputError(f"unknown key '{key}'. {suggestion(step, node)}{addition}")

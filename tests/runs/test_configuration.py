@@ -34,7 +34,7 @@ def test_precedence(tmp_path, monkeypatch):
     conf = shutil.copytree(catalog.conf_folder(), tmp_path / "conf")
     monkeypatch.setattr(catalog, "conf_folder", lambda: conf)
     (conf / "experiment/paper/_base.yaml").write_text(
-        "defaults: [override /optimizer: adam]\nseed: 1\ntol: 1"
+        "defaults: [override /optimizer: adam]\nseed: 1\ntol: 1\nweights: {a: 1}"
     )
     (conf / "experiment/paper/circle.yaml").write_text(
         "defaults: [_base]\nseed: 2\nwhen:\n  optimizer=adam,sgd activation=silu: {seed: 3}\n"
@@ -49,6 +49,10 @@ def test_precedence(tmp_path, monkeypatch):
     assert settings(activation="silu", optimizer="lm") == ("lm", 1, 2)
     assert settings(activation="silu", seed=4) == ("adam", 1, 4)
     assert settings(network="rbf") == ("lstsq", 1, 2)
+    assert compose({"problem": "circle", "experiment": "paper", "weights.b": 2}).settings.weights == {
+        "a": 1,
+        "b": 2,
+    }
 
 
 def test_the_published_figure_is_for_the_unchanged_problem_only():

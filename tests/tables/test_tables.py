@@ -1,7 +1,8 @@
 """The first seed of each row marked `ci`. scripts/tables runs every row and seed."""
 
 import pytest
-from table_rows import Row, read_table, run_job, table_names
+from jobs import run_job
+from table_rows import Row, read_table, table_names
 
 
 def rows_by_run():
@@ -9,7 +10,7 @@ def rows_by_run():
     for table in map(read_table, table_names()):
         for row in table.rows:
             if row.ci:
-                runs.setdefault((row.words, row.seeds[0]), []).append((row, table.recorded[row.name]))
+                runs.setdefault((row.words, row.seeds[0]), []).append((row, table.record()[row.name]))
     return [pytest.param(*run, rows, id=rows[0][0].name) for run, rows in runs.items()]
 
 
@@ -28,7 +29,7 @@ def test_every_row_composes_and_ci_rows_have_something_to_fail(name):
     table = read_table(name)
     assert len({row.name for row in table.rows}) == len(table.rows)
     for row in table.rows:
-        assert row.published() or row.target or table.recorded[row.name] or not row.ci, row.name
+        assert row.published() or row.target or table.record()[row.name] or not row.ci, row.name
 
 
 def seeds(*figures):
