@@ -1,4 +1,4 @@
-"""Recompute the reference values of the built-in BSDE problems, by methods that share nothing with the solver.
+"""Recompute the reference values of the built-in BSDE problems, independently of the solver.
 
 Prints each value with its uncertainty, ready for a `reference` entry.
 """
@@ -16,7 +16,7 @@ def hjb(lam: float, dimension: int = 100) -> Value:
     """Cole-Hopf: u = -log E exp(-λ g(√2 W)) / λ, where g depends on the chi-square variable s = |W|²."""
 
     def on_grid(nodes: int) -> float:
-        # In log s the integrand is smooth and dies at both ends, so the trapezoid rule converges geometrically.
+        # In log s the integrand is smooth and dies at both ends: the trapezoid rule converges fast.
         log_s, step = np.linspace(-90, np.log(10 * dimension + 300), nodes, retstep=True)
         s = np.exp(log_s)
         exponents = stats.chi2.logpdf(s, dimension) + log_s - lam * np.log(0.5 + s)

@@ -2,4 +2,4 @@
 defaults:
   - override /network: compound_rbf
   - override /optimizer: lstsq
-  - override /sampler: sobol
+  - override /sampler: adaptive

@@ -108,5 +108,5 @@ def _factor(matrix: np.ndarray) -> np.ndarray:
         )
     # The QR decomposition of any square root gives Cholesky's factor, and works for a singular matrix too.
     root = vectors * np.sqrt(np.where(eigenvalues > 1e-14 * eigenvalues[-1], eigenvalues, 0))
-    upper = np.linalg.qr(root.T, mode="r")
+    upper = np.asarray(np.linalg.qr(root.T, mode="r"))
     return upper.T * np.where(upper.diagonal() < 0, -1, 1)

@@ -70,8 +70,8 @@ def doubt_about(estimate: Estimate, deviation: float) -> str | None:
         return "every path gave zero: if the answer is not zero, it rests on events too rare to be sampled"
     if estimate.carrying_paths < _LEAST_CARRYING_PATHS and estimate.sampling > estimate.rounding:
         return (
-            "a handful of paths hold all the variance, so the sampling error is unknown: the answer depends on "
-            "rare events or heavy tails. Try more sampler.paths"
+            "a handful of paths hold all the variance, so the sampling error is unknown: the answer "
+            "depends on rare events or heavy tails. Try more sampler.paths"
         )
     limit = _TRUSTED_UP_TO * max(abs(estimate.value), deviation)
     if estimate.network + estimate.offset > limit:

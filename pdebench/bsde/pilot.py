@@ -107,7 +107,8 @@ def _require_finite(problem: BsdeProblem, paths: Paths) -> None:
     document, times = problem.document, np.linspace(*problem.time, paths.values.shape[1])
 
     def place(path: int, step: int) -> str:
-        return f"t = {times[step]:.4g}, x = {np.array2string(paths.states[path, step], threshold=6, precision=4)}"
+        x = np.array2string(paths.states[path, step], threshold=6, precision=4)
+        return f"t = {times[step]:.4g}, x = {x}"
 
     guard = "Keep roots and logarithms within their domains, as in sqrt(max(x, 0))"
     for path, step in np.argwhere(~np.isfinite(paths.states).all(axis=2))[:1]:

@@ -30,7 +30,8 @@ class BsdeProblem:
         self.document = validated(Document, source.document)
         self.description = self.document.description
         self.dimension = self.document.dimension
-        self._formulas = dict(self.document) | {"exact.u": self.document.exact and self.document.exact.u}
+        exact = self.document.exact
+        self._formulas: dict[str, Any] = dict(self.document) | {"exact.u": exact and exact.u}
         self._constants = self._named_constants()
         self.time = self._interval()
         self.start = np.broadcast_to(self._fixed("start"), self.dimension).copy()

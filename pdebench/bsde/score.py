@@ -9,7 +9,7 @@ from pdebench.settings import Settings
 
 def score(solution: BsdeSolution, settings: Settings) -> dict[str, Any]:
     """Against a reference of zero there is no relative error."""
-    known = [
+    known: list[dict[str, Any]] = [
         entry.model_dump(exclude={"when"})
         | {"relative_error": abs(solution.value / entry.value - 1) if entry.value else None}
         for entry in references(solution.problem)

@@ -84,7 +84,7 @@ def _noises_are_separate(problem: BsdeProblem) -> bool:
 
 
 def _exact_step(problem: BsdeProblem) -> Callable[[Any, Any, Any, Any], Any] | None:
-    """For dX = (a + bX) dt + noise, where a component's noise is constant or, with a = 0, a multiple of it."""
+    """For dX = (a + bX) dt + noise, where each component's noise is constant or, with a = 0, proportional."""
     first, ones = problem.time[0], np.ones(problem.dimension)
 
     def unit_noise(increments: Any) -> Any:

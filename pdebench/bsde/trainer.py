@@ -35,8 +35,8 @@ class Trainer:
             )
         if numbers > MAX_NUMBERS_IN_BATCH:
             raise InputError(
-                f"optimizer.batch: {self.batch} paths of {network.steps} steps hold {numbers:,} numbers, over "
-                f"the limit of {MAX_NUMBERS_IN_BATCH:,}; lower it or sampler.steps"
+                f"optimizer.batch: {self.batch} paths of {network.steps} steps hold {numbers:,} numbers, "
+                f"over the limit of {MAX_NUMBERS_IN_BATCH:,}; lower it or sampler.steps"
             )
         self.optimizer = transformation(settings.optimizer.name, options)
         self._step = jax.jit(self._gradient_step, donate_argnums=(0, 1))

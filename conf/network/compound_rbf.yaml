@@ -1,0 +1,7 @@
+name: compound_rbf
+description: Layers of Gaussians for linear problems, each cluster with a Gaussian at every sample
+methods: [rbf]
+clusters: 40  # in each region and layer
+layers: 4  # at most
+population: 40  # of the genetic algorithm for the widths
+generations: 100  # at most; 0 keeps the best of the first population

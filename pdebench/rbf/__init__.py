@@ -1,0 +1,1 @@
+"""Multilayer radial basis function networks for linear problems, after Xu and Zhuang (2015)."""

@@ -1,0 +1,225 @@
+"""One layer: Gaussians that fit what the layers before them left."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from pdebench.collocation.fit import Fit
+from pdebench.collocation.stage import Setup
+from pdebench.collocation.system import Block, System
+from pdebench.geometry.cloud import Cloud
+from pdebench.rbf.clusters import Cluster, find_clusters
+from pdebench.rbf.gaussians import Gaussians
+from pdebench.rbf.genetic import minimise
+from pdebench.rbf.ridge import ridge_fit
+from pdebench.schema import Schema
+
+_RIDGES = (1e-15, 1e-13, 1e-11, 1e-9, 1e-7, 1e-5, 1e-3)
+_SEARCH_RIDGE = 1e-13  # while widths are compared
+
+
+class RbfOptions(Schema):
+    clusters: int = Field(ge=1, le=1000)  # in each region and layer
+    layers: int = Field(ge=1, le=100)  # at most
+    population: int = Field(ge=2, le=1000)
+    generations: int = Field(ge=0, le=10_000)  # at most
+
+
+class LstsqOptions(Schema):
+    ridge: float | None = Field(None, ge=1e-16, le=1)
+
+
+class Layer(NamedTuple):
+    fit: Fit  # with this layer added
+    residual: float  # on the points that it was fitted on
+    gcv: float
+    gcv_before: float  # of adding nothing
+    ridge: float
+
+
+class LayerBuilder(ABC):
+    """For one layer, on top of `fit`. A gene is the logarithm of a cluster's width, mapped onto [0, 1]."""
+
+    narrowest: float  # in spacings of the samples
+    widest: float  # in a frame that reaches from -1 to 1
+    # What may be applied to all clusters at once: a share of the genes, and a factor on the widths.
+    shares: Sequence[float] = (1.0,)
+    factors: Sequence[float] = (1.0,)
+
+    def __init__(
+        self,
+        setup: Setup,
+        options: RbfOptions,
+        ridge: float | None,
+        fit: Fit,
+        clouds: list[Cloud],
+        rng: np.random.Generator,
+    ) -> None:
+        self._setup, self._options, self._ridge, self._fit, self._rng = setup, options, ridge, fit, rng
+        assert isinstance(fit.model, Gaussians)
+        self._model, self._clouds, self._none = fit.model, clouds, Gaussians.none(setup.equations)
+        self._system = setup.weighting.system(clouds, fit)
+        self._residuals = self._system.residuals(fit.parameters)
+        self._clusters = find_clusters(
+            self._system, self._residuals, setup.equations.frames, options.clusters, rng
+        )
+
+    def build(self, training: System, held_out: System) -> Layer:
+        """The ridge, and what is applied to all widths at once, are chosen on the rows `held_out`.
+
+        GCV cannot choose them: with a Gaussian at every sample, it misses what goes wrong between samples.
+        """
+        options = self._options
+        parameters, systems = self._fit.parameters, (training, held_out)
+        residuals, left = (system.residuals(parameters) for system in systems)
+        # The earlier layers together make one more column, so that a layer can undo ripples that they left.
+        earlier = [
+            own - system.residuals(0 * parameters)
+            for own, system in zip((residuals, left), systems, strict=True)
+        ]
+        genes = minimise(
+            self._scores, len(self._clusters), options.population, options.generations, self._rng
+        )
+
+        @lru_cache(maxsize=1)
+        def columns(share: float, factor: float) -> tuple[Gaussians, np.ndarray, np.ndarray]:
+            widths = [factor * self._width(index, share * gene) for index, gene in enumerate(genes)]
+            gaussians = self._gaussians(list(enumerate(widths)))
+            own, others = (
+                np.vstack([self._matrix(system.blocks, gaussians).T, column]).T
+                for system, column in zip(systems, earlier, strict=True)
+            )
+            return gaussians, own, others
+
+        @cache
+        def trial(share: float, factor: float, ridge: float) -> tuple[float, Layer]:
+            gaussians, own, others = columns(share, factor)
+            fitted = ridge_fit(own, residuals, ridge)
+            model, weights = self._model.plus(
+                (1 + fitted.weights[-1]) * parameters, gaussians, fitted.weights
+            )
+            fit = replace(self._fit, model=model, parameters=weights)
+            layer = Layer(fit, fitted.residual, fitted.gcv, float(np.mean(residuals**2)), ridge)
+            return float(np.linalg.norm(others @ fitted.weights + left)), layer
+
+        first, ridges = (self._ridge, [self._ridge]) if self._ridge else (_SEARCH_RIDGE, _RIDGES)
+        share = min(self.shares, key=lambda share: trial(share, 1.0, first)[0])
+        factor = _downhill(lambda factor: trial(share, factor, first)[0], self.factors, 1.0)
+        return trial(share, factor, _downhill(lambda ridge: trial(share, factor, ridge)[0], ridges, first))[1]
+
+    @abstractmethod
+    def _centres(self, cluster: Cluster) -> np.ndarray: ...
+
+    @abstractmethod
+    def _scores(self, people: np.ndarray) -> np.ndarray: ...
+
+    def _width(self, index: int, gene: float) -> float:
+        narrowest = self.narrowest * self._clusters[index].spacing
+        return float(narrowest * (self.widest / narrowest) ** gene)
+
+    def _gaussians(self, widths: list[tuple[int, float]]) -> Gaussians:
+        """`widths` pairs clusters with widths. Sorted by cluster, it gives the order of the columns."""
+        gaussians = self._none
+        for index, width in widths:
+            cluster = self._clusters[index]
+            gaussians = gaussians.with_more(cluster.region, self._centres(cluster), width)
+        return gaussians
+
+    def _matrix(self, blocks: list[Block], gaussians: Gaussians) -> np.ndarray:
+        reached = [any(len(gaussians.widths[side.region]) for side in b.terms.part.sides) for b in blocks]
+        places = np.flatnonzero(np.repeat(reached, [block.weights.size for block in blocks]))
+        fit = replace(self._fit, model=gaussians, parameters=np.zeros(gaussians.size))
+        system = System(list(compress(blocks, reached)), fit, self._setup.equations.space)
+        matrix = np.zeros((sum(block.weights.size for block in blocks), gaussians.size), order="F")
+        for rows, columns, values in system.jacobian(fit.parameters).bands():
+            matrix[places[rows], columns] = values
+        return matrix
+
+    def _gcv(self, matrix: np.ndarray, residuals: np.ndarray) -> float:
+        return ridge_fit(matrix, residuals, self._ridge or _SEARCH_RIDGE).gcv
+
+
+class PlainLayer(LayerBuilder):
+    """One Gaussian for each cluster. An individual's score is the whole layer's GCV."""
+
+    narrowest, widest = 2.0, 8.0
+    _columns: dict[tuple[int, float], np.ndarray] = {}  # of the genes alive, which children inherit
+
+    def _centres(self, cluster: Cluster) -> np.ndarray:
+        return cluster.centre
+
+    def _scores(self, people: np.ndarray) -> np.ndarray:
+        alive = {gene for person in people for gene in enumerate(person)}
+        columns = {gene: own for gene, own in self._columns.items() if gene in alive}
+        if new := sorted(alive - columns.keys()):
+            gaussians = self._gaussians([(index, self._width(index, gene)) for index, gene in new])
+            parts = np.hsplit(self._matrix(self._system.blocks, gaussians), len(new))
+            columns |= {gene: part.T.copy() for gene, part in zip(new, parts, strict=True)}
+        self._columns = columns
+        distinct, places = np.unique(people, axis=0, return_inverse=True)
+        matrices = (np.vstack([columns[gene] for gene in enumerate(person)]).T for person in distinct)
+        return np.array([self._gcv(matrix, self._residuals) for matrix in matrices])[places]
+
+
+class CompoundLayer(LayerBuilder):
+    """Each cluster is a sub-network with a Gaussian at every sample.
+
+    Solving the whole layer for each individual would take hours. So a sub-network is scored on its own
+    cluster, an individual by the geometric mean of these, and only a few common changes by the whole layer.
+    """
+
+    narrowest, widest = 4.0, 3.0
+    shares, factors = (0.0, 1.0), tuple(1.5**power for power in range(-4, 4))
+
+    def _centres(self, cluster: Cluster) -> np.ndarray:
+        return cluster.samples
+
+    def _scores(self, people: np.ndarray) -> np.ndarray:
+        return np.exp([np.mean([self._log_gcv(*gene) for gene in enumerate(person)]) for person in people])
+
+    def _log_gcv(self, index: int, gene: float) -> float:
+        if (index, gene) not in self._known:
+            blocks, residuals = self._local_problems[index]
+            matrix = self._matrix(blocks, self._gaussians([(index, self._width(index, gene))]))
+            # A sub-network that interpolates has no score of its own; count it as predicting nothing.
+            self._known[index, gene] = np.log(
+                min(self._gcv(matrix, residuals), np.mean(residuals**2)) + 1e-300
+            )
+        return self._known[index, gene]
+
+    @cached_property
+    def _known(self) -> dict[tuple[int, float], float]:
+        return {}
+
+    @cached_property
+    def _local_problems(self) -> list[tuple[list[Block], np.ndarray]]:
+        """For each cluster, the blocks and residuals of its own samples."""
+        problems, by_block = [], self._system.split(self._residuals)
+        for cluster in self._clusters:
+            blocks, residuals = [], []
+            for index in np.unique(cluster.members[:, 0]):
+                places = np.unique(cluster.members[cluster.members[:, 0] == index, 1])
+                whole, cloud = self._system.blocks[index], self._clouds[index][places]
+                blocks.append(
+                    Block(whole.terms, cloud.points, whole.terms.known_on(cloud), whole.weights[:, places])
+                )
+                residuals.append(by_block[index][:, places].ravel())
+            problems.append((blocks, np.concatenate(residuals)))
+        return problems
+
+
+def _downhill(score: Callable[[float], float], choices: Sequence[float], first: float) -> float:
+    """A local minimum, found by stepping from the choice `first` to better neighbours."""
+    place = choices.index(first)
+    for direction in (-1, 1):
+        while 0 <= place + direction < len(choices) and score(choices[place]) > score(
+            choices[place + direction]
+        ):
+            place += direction
+    return choices[place]
