@@ -11,7 +11,10 @@ ROD = [f"problem={PROBLEMS / 'rod.yaml'}", "plots=false", "tol=1e-6"]
 SMALL_JOBS = {
     "lm": ("plate.yaml", ["network=mlp", "network.width=8", "optimizer=lm", "optimizer.steps=60"]),
     "adam": ("rod.yaml", ["network=mlp", "network.width=8", "optimizer=adam", "optimizer.steps=3000"]),
-    "rbf": ("rod.yaml", ["network=rbf"]),
+    "rbf": (
+        "plate.yaml",
+        ["network=rbf", "network.clusters=10", "sampler.interior=200", "sampler.boundary=60"],
+    ),
     "bsde": ("walk.yaml", ["optimizer.steps=100", "sampler.paths=2000"]),
 }
 

@@ -33,7 +33,14 @@ def test_python_and_the_command_give_the_same_folder(rod, command, tmp_path):
     assert answer_in(tmp_path / "python") == answer_in(tmp_path / "command")
     with pytest.raises(pdebench.InputError, match="never overwrites"):
         rod.save(tmp_path / "command")
-    assert pdebench.resume(tmp_path / "python", tol=1e-9).estimated_error <= 1e-9
+
+
+def test_a_saved_result_resumes(tmp_path):
+    rough = pdebench.solve("flower", tol=1e-2, plots=False)
+    rough.save(tmp_path)
+    better = pdebench.resume(tmp_path, tol=1e-11)
+    assert better.estimated_error <= 1e-11 < rough.estimated_error
+    assert better.history[: len(rough.history)] == rough.history
 
 
 @pytest.mark.filterwarnings("error")

@@ -4,7 +4,7 @@ import signal
 import time
 
 import pytest
-from small_jobs import PROBLEMS, ROD, SMALL_JOBS, answer_in, result_in, small_job, wait_for
+from small_jobs import PROBLEMS, SMALL_JOBS, answer_in, result_in, small_job, wait_for
 
 import pdebench
 from pdebench.runs import solving, storage
@@ -88,7 +88,7 @@ def test_a_signal_keeps_the_best_solution(spawn, command, tmp_path, number):
 
 
 def test_a_resume_asks_for_more_or_changes_nothing(command, tmp_path):
-    command(*ROD, "tol=1e-2", "hydra.run.dir=run")
+    command("problem=flower", "plots=false", "tol=1e-2", "hydra.run.dir=run")
     first = result_in(tmp_path / "run")
     assert command("resume", "run").status == 0 and result_in(tmp_path / "run") == first
     assert command("resume", "run", "seed=1").status == 2 and result_in(tmp_path / "run") == first
