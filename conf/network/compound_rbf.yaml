@@ -2,6 +2,7 @@ name: compound_rbf
 description: Layers of Gaussians for linear problems, each cluster with a Gaussian at every sample
 methods: [rbf]
 clusters: 40  # in each region and layer
-layers: 4  # at most
+layers: 3  # at most, dropped ones included
+patience: 1  # layers dropped in a row before giving up
 population: 40  # of the genetic algorithm for the widths
 generations: 100  # at most; 0 keeps the best of the first population

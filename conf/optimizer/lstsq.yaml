@@ -1,4 +1,4 @@
 name: lstsq
 description: Regularised linear least squares, for the RBF networks
 methods: [rbf]
-ridge: null  # relative to each column's norm; null: chosen by generalised cross-validation
+ridge: null  # relative to each column's norm; null: chosen on held-out points

@@ -26,7 +26,8 @@ _SEARCH_RIDGE = 1e-13  # while widths are compared
 
 class RbfOptions(Schema):
     clusters: int = Field(ge=1, le=1000)  # in each region and layer
-    layers: int = Field(ge=1, le=100)  # at most
+    layers: int = Field(ge=1, le=100)  # at most, dropped ones included
+    patience: int = Field(ge=1)  # layers dropped in a row before giving up
     population: int = Field(ge=2, le=1000)
     generations: int = Field(ge=0, le=10_000)  # at most
 

@@ -13,8 +13,7 @@ from pdebench.rbf.layers import LayerBuilder, RbfOptions
 from pdebench.training.method import State
 
 _INTERIOR_POINTS = 1600
-# A smaller gain on fresh points does not show that the error itself has fallen.
-_WORTHWHILE = 0.95
+_WORTHWHILE = 0.9  # a smaller gain in the estimate does not show that the error itself has fallen
 
 
 def point_counts(setup: Setup) -> list[int]:
@@ -46,10 +45,10 @@ class LayerStage:
         }
 
     def is_finished(self, state: State) -> bool:
-        layers = state["details"]["layers"]
+        layers, options = state["details"]["layers"], self._options
         return bool(layers) and (
-            not layers[-1]["accepted"]
-            or len(layers) >= self._options.layers
+            not any(row["accepted"] for row in layers[-options.patience :])
+            or len(layers) >= options.layers
             or at_rounding_level(state["best"])
         )
 
@@ -70,13 +69,14 @@ class LayerStage:
         verdict, snapshots = setup.assessor.judge(fit, state["snapshots"], None, training.rows, amplification)
         pilot = restore_fit(setup.equations, rough["fit"]), Verdict(**rough["verdict"])
         estimate = setup.assessor.compared(fit, verdict, *pilot).estimate
-        accepted = not layers or (
+        kept = [row for row in layers if row["accepted"]]
+        accepted = not kept or (
             layer.gcv < layer.gcv_before
-            and verdict.residual < _WORTHWHILE * layers[-1]["fresh_residual"]
-            and estimate < layers[-1]["estimated_error"]
+            and verdict.residual < kept[-1]["fresh_residual"]
+            and estimate < _WORTHWHILE * kept[-1]["estimated_error"]
         )
         row = {
-            "layer": len(layers) + 1,
+            "layer": len(kept) + 1,
             "gaussians": added // len(setup.equations.problem.unknowns),
             "ridge": layer.ridge,
             "gcv": layer.gcv,

@@ -7,7 +7,7 @@ rows:
   - name: poisson, rbf, 1 layer
     overrides: [problem=poisson, sampler.interior=1600, sampler.boundary=400, network=rbf, network.layers=1]
     target: 1e-4
-  - name: poisson, rbf, up to 8 layers
+  - name: poisson, rbf, up to 10 layers
     overrides: [problem=poisson, sampler.interior=1600, sampler.boundary=400, network=rbf]
     target: 1e-5
     ci: true
