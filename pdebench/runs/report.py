@@ -74,4 +74,4 @@ def report_text(report: Report) -> str:
     lines += [("note", note) for note in report.get("notes", [])]
     if report.get("reason"):
         lines.append(("reason", report["reason"]))
-    return "\n".join(f"{title:<18} {text}" for title, text in lines)
+    return "\n".join(f"{title:<18} " + text.replace("\n", "\n" + " " * 19) for title, text in lines)

@@ -9,6 +9,7 @@ ROD = [f"problem={PROBLEMS / 'rod.yaml'}", "plots=false", "tol=1e-6"]
 
 # The words after the problem's file.
 SMALL_JOBS = {
+    "spectral": ("plate.yaml", ["problem.exact.u=log((x + 0.5)^2 + y^2)", "tol=1e-9"]),
     "lm": ("plate.yaml", ["network=mlp", "network.width=8", "optimizer=lm", "optimizer.steps=60"]),
     "adam": ("rod.yaml", ["network=mlp", "network.width=8", "optimizer=adam", "optimizer.steps=3000"]),
     "rbf": (
