@@ -6,3 +6,4 @@ interior: null  # or a list, with a count for each region
 boundary: null
 interface: null
 initial: null
+even_surfaces: false  # true: a grid on boundaries and interfaces

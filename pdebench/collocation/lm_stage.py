@@ -24,6 +24,7 @@ _OVERSAMPLING, _TANGENT_OVERSAMPLING = 1.0, 2.0  # interior residuals for each p
 _TANGENT_LOSS = 1e-4  # above this, the features are not worth an exact fit
 # Output weights multiply hidden units, and moving both bends the valley. Damping the former straightens it.
 _OUTPUT_STIFFNESS = 40.0
+_ROUGH = 0.1  # a residual above this means that the network has not yet found the shape of the solution
 
 
 class LmStage:
@@ -81,7 +82,10 @@ class LmStage:
                 (options.steps or math.inf) - state["iteration"],
             )
         )
-        metric = np.r_[np.where(fit.model.is_output, _OUTPUT_STIFFNESS, 1), np.ones(len(fit.constants))]
+        is_rough = not state["trail"] or state["trail"][-1][1] > _ROUGH
+        metric = np.r_[
+            np.where(fit.model.is_output & (not is_rough), _OUTPUT_STIFFNESS, 1), np.ones(len(fit.constants))
+        ]
         now = lowest = begin(system, fit.parameters, state["damping"], state["previous_step"])
         for _ in range(steps if math.isfinite(now.loss) else 0):
             now = step(system, now, options, metric)
@@ -157,12 +161,16 @@ class LmStage:
         )
 
     def _cured(self, state: State, fit: Fit, strays: bool) -> State | None:
-        """More points if the fit strays between them, and otherwise more units."""
+        """More points if the fit strays between them, else more units, else new weights if it is lost."""
         model = fit.model
         assert isinstance(model, DeepModel)
+        can_grow = model.architecture.grow and 1.5 * model.wiring.size <= _MOST_PARAMETERS
         if strays and not self._setup.sampler.is_fixed and state["oversampling"] < 6:
             return self._anew(state | {"oversampling": 1.4 * state["oversampling"]}, fit)
-        if not model.architecture.grow or 1.5 * model.wiring.size > _MOST_PARAMETERS:
+        if not can_grow and state["trail"][-1][1] > _ROUGH:
+            fresh = np.r_[model.initial(self._setup.rng(5, state["iteration"])), fit.parameters[model.size :]]
+            return self._anew(state | {"damping": self._options.damping}, fit.moved(fresh))
+        if not can_grow:
             return None
         width = math.ceil(1.3 * model.architecture.width)
         wider, parameters = model.widened(fit.parameters, width, self._setup.rng(5, state["iteration"]))

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pdebench.collocation.assessment import Verdict, as_state
+from pdebench.collocation.balance import check_balance
 from pdebench.collocation.continuation import WithContinuation
 from pdebench.collocation.equations import Equations
 from pdebench.collocation.fit import Builder, build_model, restore_fit
@@ -14,7 +15,7 @@ from pdebench.collocation.plan import plan_stages
 from pdebench.collocation.report import outcome
 from pdebench.collocation.score import check_test_set
 from pdebench.collocation.solution import FieldSolution
-from pdebench.collocation.spectral_stage import SpectralOptions, SpectralStage
+from pdebench.collocation.spectral_stage import brief_solve
 from pdebench.collocation.stage import Setup, Stage, at_rounding_level
 from pdebench.constraints import hard_ansatz, pack, unpack
 from pdebench.problems.problem import Problem
@@ -46,6 +47,7 @@ class Collocation:
     """Stages take turns: the one with the least estimate gets most of the work, and gives the answer."""
 
     def __init__(self, setup: Setup, stages: list[Stage], build: Builder = build_model) -> None:
+        check_balance(setup)
         self._setup, self._stages, self._build = setup, stages, build
         self._ansatz = {"ansatz": pack(dict(setup.equations.ansatz))} if setup.equations.ansatz else {}
 
@@ -53,12 +55,7 @@ class Collocation:
         rough = rough_solution(self._setup)
         if not isinstance(self._stages[0], WithContinuation):
             # A brief spectral solve gives better units, and a second opinion on the error.
-            setup = self._setup.with_defaults()
-            scout = SpectralStage(setup, SpectralOptions(most_parameters=1500, gigaflops=20), None)
-            state = scout.start(rough)
-            while not scout.is_finished(state):
-                state = scout.advance(state)
-            rough = _guide(state["best"], rough)
+            rough = _guide(brief_solve(self._setup, rough), rough)
         return {"rough": rough, "stages": [self._stages[0].start(rough)]} | self._ansatz
 
     def advance(self, state: State) -> tuple[State, Progress]:
@@ -125,12 +122,7 @@ class Collocation:
     def _has_a_chance(self, index: int, states: list[State], leader: State) -> bool:
         verdict = leader["best"]["verdict"]
         is_settled = verdict["numerical"] < max(_GOOD_ENOUGH, 1e-3 * verdict["estimate"])
-        if (
-            is_settled
-            or at_rounding_level(leader["best"], 1000)
-            or verdict["undetermined"]
-            or leader.get("is_inconsistent")
-        ):
+        if is_settled or at_rounding_level(leader["best"], 1000) or verdict["undetermined"]:
             return False
         if index >= len(states):
             return True

@@ -29,6 +29,7 @@ class SamplerOptions(Schema):
     boundary: PositiveInt | None = None
     interface: PositiveInt | None = None
     initial: PositiveInt | None = None
+    even_surfaces: bool = False  # a grid on boundaries and interfaces, whatever the interior has
 
 
 class Graded(NamedTuple):
@@ -94,8 +95,12 @@ class Sampler:
         return counts
 
     def plain(self, counts: list[int], rng: np.random.Generator) -> list[Cloud]:
-        draw = make_draw(self._draw_name, rng)
-        return [part.sample(count, draw) for part, count in zip(self._parts, counts, strict=True)]
+        inside = make_draw(self._draw_name, rng)
+        surface = make_draw("grid", rng) if self._options.even_surfaces else inside
+        draws = [surface if part.kind in ("boundary", "interface") else inside for part in self._parts]
+        return [
+            part.sample(count, draw) for part, count, draw in zip(self._parts, counts, draws, strict=True)
+        ]
 
     def crowded(
         self,

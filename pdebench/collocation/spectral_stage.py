@@ -21,8 +21,8 @@ from pdebench.networks.spectral import SpectralModel
 from pdebench.schema import Schema
 from pdebench.training.method import State
 
-_STALLED = 0.3
-_SLOW = 0.03  # a level that leaves more than this share of the residual suggests a singularity
+_STALLED = 0.3  # a level that leaves more than this share of the residual has stalled
+_SLOW = 0.03  # and more than this suggests a singularity
 
 
 class SpectralOptions(Schema):
@@ -61,7 +61,6 @@ class SpectralStage:
         worth = np.interp(np.log10(verdict["numerical"] + 1e-300), [-13, -11, -8, -6], [0.005, 0.1, 0.3, 1])
         return bool(
             not state["can_grow"]
-            or state["is_inconsistent"]
             or state["iteration"] >= self._most_steps
             or state["gigaflops"] + state["next_gigaflops"] > worth * self._options.gigaflops
             or (len(lowest) > 1 and at_rounding_level(state["best"]))
@@ -93,10 +92,6 @@ class SpectralStage:
             "snapshots": snapshots,
             "can_grow": solved.factor is not None,
         }
-        # Without a solution, a problem that has only fluxes prescribed keeps one residual at every degree.
-        lowest = np.minimum.accumulate(state["residuals"])
-        is_stuck = len(lowest) > 6 and lowest[-3] < 1.5 * lowest[-1] and verdict.numerical > 1e-2
-        state["is_inconsistent"] = bool(is_stuck and equations.problem.pins and equations.is_linear)
         if solved.factor is None or at_rounding_level(state["best"]):
             return state | {"fit": fit.as_state()}
         trained = setup.assessor.residual(fit, clouds)
@@ -119,6 +114,7 @@ class SpectralStage:
         gains = usefulness(fit.model, fit.parameters, solved.factor)
         gains |= dict.fromkeys(strained_corners(fit.model, system, fit.parameters), max(gains.values()))
         residuals = state["residuals"]
+        lowest = np.minimum.accumulate(residuals)
         has_stalled = len(lowest) > 1 and lowest[-1] > _STALLED * lowest[-2]
         model = refined(fit.model, gains, solved.physics_loss / system.rows, most, has_stalled)
         if not state["has_corners"] and len(residuals) > 2 and residuals[-1] > _SLOW * residuals[-2]:
@@ -169,6 +165,15 @@ class SpectralStage:
         if not setup.sampler.is_adaptive:
             return clouds
         return setup.sampler.refreshed(clouds, lambda fresh: setup.assessor.sizes(fit, fresh), rng, 0.1, 0.1)
+
+
+def brief_solve(setup: Setup, rough: State) -> State:
+    """The best fit that about a second's work gives, with the default points and weights."""
+    stage = SpectralStage(setup.with_defaults(), SpectralOptions(most_parameters=1500, gigaflops=20), None)
+    state = stage.start(rough)
+    while not stage.is_finished(state):
+        state = stage.advance(state)
+    return state["best"]
 
 
 def _graded(family: CornerPoles | DiffusionLayer | RimSources, oversampling: float) -> Graded:

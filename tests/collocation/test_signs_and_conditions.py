@@ -87,6 +87,13 @@ def test_a_free_constant_is_pinned_and_reported():
     assert result.status == "converged" and result.relative_l2 < 1e-12
 
 
+@pytest.mark.parametrize("excess", [1, 1e-4])
+def test_sources_that_the_fluxes_do_not_balance_are_refused(excess):
+    problem = SQUARE | {"equations": [f"-lap(u) = 4 + {excess}"]} | sides(("all", "dn(u) = -1"))
+    with pytest.raises(pdebench.InputError, match=f"no solution.* {excess} too large"):
+        pdebench.solve(problem, plots=False)
+
+
 def test_a_constant_solution_is_measured_on_its_own_size():
     result = pdebench.solve(SQUARE | {"equations": ["lap(u) = 0"]} | sides(("all", "u = 5")), plots=False)
     assert result.status == "converged" and result.estimated_error < 1e-12
@@ -111,33 +118,3 @@ def test_a_logarithm_of_the_unknown_does_not_stop_the_start():
 def test_a_solution_that_is_not_unique_is_not_vouched_for(problem):
     result = pdebench.solve(problem, plots=False)
     assert result.status == "unreliable" and "hardly determine" in result.report["reason"]
-
-
-def test_a_polygon_with_a_hole_agrees_with_finite_elements():
-    import skfem
-    from skfem.models import laplace, unit_load
-
-    # Graded towards the hole's corners, where the solution is singular.
-    steps = (1 - np.cos(np.pi * np.linspace(0, 1, 25))) / 2
-    nodes = np.unique(np.concatenate([a + (b - a) * steps for a, b in [(0, 0.25), (0.25, 0.5), (0.5, 1)]]))
-    mesh = skfem.MeshTri.init_tensor(nodes, nodes)
-    mesh = mesh.remove_elements(lambda centre: (np.abs(centre - 0.375) < 0.125).all(axis=0))
-    basis = skfem.Basis(mesh, skfem.ElementTriP2())
-    elements = skfem.solve(
-        *skfem.condense(laplace.assemble(basis), unit_load.assemble(basis), D=basis.get_dofs())
-    )
-
-    outer, hole = (
-        np.array([[0, 0], [1, 0], [1, 1], [0, 1]]),
-        0.25 + 0.25 * np.array([[0, 0], [1, 0], [1, 1], [0, 1]]),
-    )
-    plate = {
-        "shape": "difference",
-        "of": [{"shape": "polygon", "vertices": ring.tolist()} for ring in (outer, hole)],
-    }
-    points = ACROSS[(np.abs(ACROSS - 0.375) > 0.125).any(axis=1)]
-    ours = solved(
-        SQUARE | {"domain": plate, "equations": ["-lap(u) = 1"]} | sides(("all", "u = 0")), points, tol=1e-4
-    )
-    theirs = basis.probes(points.T) @ elements
-    assert np.linalg.norm(ours - theirs) < 5e-4 * np.linalg.norm(theirs)

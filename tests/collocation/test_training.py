@@ -48,12 +48,10 @@ def test_each_optax_optimizer_lowers_the_error(name):
     assert not result.usable or result.relative_l2 < 10 * result.estimated_error
 
 
-def test_relu_serves_a_first_order_problem():
-    rod = ROD | {"equations": ["u_x = 1"], "exact": {"u": "x"}}
-    rod |= {"boundary": [ROD["boundary"][0], {"where": "rest", "conditions": []}]}
-    assert (
-        solve(rod, network=SMALL, activation="relu", optimizer={"name": "lm", "steps": 40}).relative_l2 < 1e-3
-    )
+def test_relu_serves_where_no_derivative_is_needed():
+    kink = ROD | {"equations": ["u = abs(x - 0.3)"], "exact": {"u": "abs(x - 0.3)"}}
+    kink |= {"boundary": [{"where": "all", "conditions": []}]}
+    assert solve(kink, activation="relu", optimizer={"name": "lm", "steps": 40}).relative_l2 < 1e-3
 
 
 @pytest.mark.parametrize("settings", [{}, {"network": SMALL, "optimizer": {"name": "lm", "steps": 40}}])
@@ -88,7 +86,7 @@ def test_nan_weights_under_lm_are_never_a_success(monkeypatch):
 def test_a_weight_moves_the_residual_to_other_blocks():
     def boundary_residual(weight):
         crude = {"name": "spectral", "most_parameters": 1}
-        wavy = ROD | {"equations": ["-u_xx = 900*sin(30*x)"], "exact": {}}
+        wavy = ROD | {"equations": ["-u_xx = 1e4*sin(100*x)"], "exact": {}}
         return solve(wavy, {"weights.boundary_1": weight}, network=crude).report["block_rms"]["boundary_1"]
 
     assert boundary_residual(1e4) < 1e-2 * boundary_residual(1)

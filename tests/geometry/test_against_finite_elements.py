@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 import skfem
 from skfem.models import laplace, unit_load
 
@@ -23,7 +22,6 @@ def graded(end):
     return np.append(np.add.outer(np.arange(end), unit**3 / (unit**3 + (1 - unit) ** 3)), end)
 
 
-@pytest.mark.long
 def test_a_polygon_with_a_hole_agrees_with_scikit_fem():
     mesh = skfem.MeshQuad.init_tensor(graded(4), graded(3))
     mesh = mesh.remove_elements(lambda centres: (abs(centres - 1.5) < 0.5).all(axis=0))

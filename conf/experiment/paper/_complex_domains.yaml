@@ -5,6 +5,7 @@ defaults:
   - override /optimizer: adam
   - override /sampler: uniform
 when:
+  sampler=uniform: {sampler: {even_surfaces: true}}
   network=mlp: {network: {width: 30, depth: 2, gain: 1, grow: false}}
   method=collocation: {scaling: none}
   optimizer=adam,sgd,adadelta,rmsprop,adagrad: {optimizer: {rate: 1e-3, decay: 1, steps: 30000, batch: 64}}

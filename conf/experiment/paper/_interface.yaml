@@ -5,11 +5,10 @@ defaults:
   - override /optimizer: lm
   - override /sampler: uniform
 scaling: measure
+weights: {boundary: 100, interface: 100}
 when:
   network=msfn: {network: {grow: false}}
   optimizer=lm:
-    optimizer: {damping: 1e8, least_damping: 1e-15, most_damping: 1e8, decrease: 3, increase: 2, tangent: false, steps: 500}
-    weights: {interior: 1e4, boundary: 1e5, interface: 1e5}
+    optimizer: {damping: 1e8, least_damping: 1e-15, most_damping: 1e8, decrease: 3, increase: 2, tangent: false, steps: 600}
   optimizer=adam:
-    optimizer: {steps: 10000}
-    weights: {boundary: 100, interface: 100}
+    optimizer: {steps: 30000, batch: 64, rate: 2e-2}
