@@ -8,7 +8,7 @@ import numpy as np
 from jobs import ROOT, Measurement
 
 import pdebench
-from pdebench.collocation.score import _pinned_constants, _test_points
+from pdebench.collocation.score import pinned_constants, scoring_points
 from pdebench.schema import Schema, validated
 from pdebench.settings import TestSet
 from pdebench.tabular import read_table
@@ -32,7 +32,9 @@ class Case(Schema):
 
     @property
     def words(self) -> tuple[str, ...]:
-        return (f"problem={CASES / self.name}.yaml",)
+        """A case without a file here is a built-in problem."""
+        file = CASES / f"{self.name}.yaml"
+        return (f"problem={file if file.exists() else self.name}",)
 
     def measurement(self, report: dict[str, Any]) -> Measurement:
         kept = {"status": report["status"], "exit_status": report["exit_status"]}
@@ -91,8 +93,8 @@ def _field_error(folder: Path, expected: Path) -> float | None:
         points = np.column_stack([table.pop(name) for name in solution.variables])
         names, right = list(table), np.column_stack(list(table.values()))
     else:
-        points = np.vstack(list(_test_points(problem, TestSet(points=4000))))
-        right = problem.exact(points) - _pinned_constants(problem, points)
+        points = np.vstack(list(scoring_points(problem, TestSet(points=4000))))
+        right = problem.exact(points) - pinned_constants(problem, points)
     errors = np.linalg.norm(solution.evaluate(points, names) - right, axis=0)
     worst = float(np.max(errors / np.linalg.norm(right - right.mean(axis=0), axis=0)))
     return worst if np.isfinite(worst) else None

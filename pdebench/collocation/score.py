@@ -30,10 +30,10 @@ def score(solution: FieldSolution, settings: Settings) -> dict[str, Any]:
         return {"relative_l2": None}
     shape = len(problem.region_names), len(problem.unknowns)
     errors, sizes, largest = np.zeros(shape), np.zeros(shape), 0.0
-    for points in _test_points(problem, settings.test):
+    for points in scoring_points(problem, settings.test):
         regions = problem.locate(points)
         points, regions = points[regions >= 0], regions[regions >= 0]
-        exact = problem.exact(points) - _pinned_constants(problem, points)
+        exact = problem.exact(points) - pinned_constants(problem, points)
         finite = np.isfinite(exact).all(axis=1)  # a grid may hit a singular point
         error = solution.evaluate(points[finite]) - exact[finite]
         membership = (regions[finite] == np.arange(shape[0])[:, None]).astype(float)
@@ -55,7 +55,7 @@ def score(solution: FieldSolution, settings: Settings) -> dict[str, Any]:
     }
 
 
-def _test_points(problem: Problem, test: TestSet) -> Iterator[np.ndarray]:
+def scoring_points(problem: Problem, test: TestSet) -> Iterator[np.ndarray]:
     """The same for every seed."""
     draw = make_draw("uniform", np.random.default_rng(20_250_101))
     if test.grid:
@@ -71,7 +71,7 @@ def _test_points(problem: Problem, test: TestSet) -> Iterator[np.ndarray]:
             yield part.sample(max(round(total * measure / measures.sum()), 1), draw).points
 
 
-def _pinned_constants(problem: Problem, points: np.ndarray) -> np.ndarray:
+def pinned_constants(problem: Problem, points: np.ndarray) -> np.ndarray:
     """A solution that is free up to a constant is compared with the exact one pinned in the same way."""
     constants = np.zeros((len(points), len(problem.unknowns)))
     for pin in problem.pins:

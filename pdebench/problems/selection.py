@@ -10,7 +10,8 @@ from pdebench.formulas.symbolic import ONE, ZERO, Expr, apply, evaluate_columns,
 from pdebench.formulas.syntax import canonical_name
 from pdebench.geometry.layout import Keep, Layout
 
-_CLOSE = 1e-9  # of the domain's extent: `x = 0` holds within this
+# Shares of the domain's extent. `x = 0.333333333` finds a face, but `x < 0` must not move a junction.
+_EQUAL, _ROUNDING = 1e-9, 4e-15
 
 
 def spatial_test(text: object, scope: SymbolicScope, allowed: tuple[Expr, ...] = ()) -> Expr:
@@ -83,7 +84,9 @@ class BoundarySelection:
         slopes = (
             size * apply("abs", derivative(gap, x)) for x, size in zip(self._axes, extents, strict=True)
         )
-        slack = _CLOSE * sum(slopes, ZERO) + 1e-15 * apply("abs", left)
+        slack = (_EQUAL if test.operation in ("eq", "ne") else _ROUNDING) * sum(slopes, ZERO) + 1e-15 * apply(
+            "abs", left
+        )
         if test.operation in ("eq", "ne"):
             return apply("le" if test.operation == "eq" else "gt", apply("abs", gap), slack)
         return apply(test.operation, gap, slack if test.operation in ("le", "gt") else -slack)

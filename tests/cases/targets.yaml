@@ -3,41 +3,41 @@ air_channel: {target: 1e-6}
 boundary_layer: {target: 1e-6}
 burgers: {target: 1e-6, tier: long}
 call_option: {target: 1e-3, value: 0.6353099395463053, tier: tables}
-checkerboard: {target: 1e-4, tier: tables}
-clamped_plate: {target: 1e-7}
+checkerboard: {target: 1e-4, tier: tables, first_attempt: 1.7e-6}
+clamped_plate: {target: 1e-7, first_attempt: 4.6e-16}
 coated_wire: {target: 1e-8}
-cooling_disc: {target: 1e-7, tier: tables}
+cooling_disc: {target: 1e-7, tier: tables, first_attempt: 2.8e-9}
 diffusivity: {target: 0.014, infer: D, value: 1}
-helmholtz: {target: 1e-7}
-hot_edge: {target: 1e-4}
-inclusions: {target: 1e-7, tier: tables}
+helmholtz: {target: 1e-7, first_attempt: 2.8e-14}
+hot_edge: {target: 1e-4, first_attempt: 3.8e-14}
+inclusions: {target: 1e-7, tier: tables, first_attempt: 4.6e-15}
 kovasznay: {target: 1e-8}
 l_shape: {target: 1e-4}
-long_string: {target: 1e-7, tier: tables}
-minimal_surface: {target: 1e-7, tier: tables}
-mixed_edge: {target: 1e-4}
-narrow_source: {target: 1e-4}
-oscillator: {target: 1e-7}
-outflow_layers: {target: 1e-4, tier: tables}
+long_string: {target: 1e-7, tier: tables, first_attempt: 7.9e-15}
+minimal_surface: {target: 1e-7, tier: tables, first_attempt: 1.0e-14}
+mixed_edge: {target: 1e-4, first_attempt: 4.7e-7}
+narrow_source: {target: 1e-4, first_attempt: 0.25 (unreliable)}
+oscillator: {target: 1e-7, first_attempt: 1.0 (unreliable)}
+outflow_layers: {target: 1e-4, tier: tables, first_attempt: 3.9e-10}
 periodic_strip: {target: 1e-9}
-plate_with_hole: {target: 1e-7}
-poisson_10d: {target: 1e-7, tier: long}
-poisson_5d: {target: 1e-7, tier: long}
-quench: {target: 1e-4}
+plate_with_hole: {target: 1e-7, first_attempt: 1.4e-12}
+poisson_10d: {target: 1e-7, tier: long, first_attempt: refused by the sampler}
+poisson_5d: {target: 1e-7, tier: long, first_attempt: 9.6e-7}
+quench: {target: 1e-4, first_attempt: 3.1e-3 (unreliable)}
 robin_plate: {target: 1e-4}
-schroedinger: {target: 1e-7, tier: tables}
-skew_interface: {target: 1e-10}
-solid_with_hole: {target: 1e-7, tier: long}
-soliton: {target: 1e-7, tier: tables}
+schroedinger: {target: 1e-7, tier: tables, first_attempt: 5.5e-9}
+skew_interface: {target: 1e-10, first_attempt: 6.1e-15}
+solid_with_hole: {target: 1e-7, tier: long, first_attempt: 9.8e-13}
+soliton: {target: 1e-7, tier: tables, first_attempt: 1.0e-13}
 steel_beam: {target: 1e-6}
-taylor_green: {target: 1e-7, tier: long}
-thin_layer: {target: 1e-7}
-travelling_front: {target: 1e-4, tier: tables}
+taylor_green: {target: 1e-7, tier: long, first_attempt: 2.4e-5}
+thin_layer: {target: 1e-7, first_attempt: 3.3e-15}
+travelling_front: {target: 1e-4, tier: tables, first_attempt: 1.3e-14}
 two_materials: {target: 1e-9}
 wave: {target: 1e-7}
 
 empty_selection: {refusal: '(?=.*3\.14).*(selects? no|match(es)? no|empty)'}
 missing_velocity: {refusal: '\bu_t\b'}
-no_solution: {refusal: 'no solution|incompatib|inconsisten', exit_statuses: [1, 2], tier: long}
+no_solution: {refusal: 'no solution|incompatib|inconsisten', exit_statuses: [1, 2]}
 uncovered_edges: {refusal: 'no (boundary )?condition|uncovered|not covered|without a (boundary )?condition'}
 wrong_exact: {refusal: 'exact.*(not satisf|not solve|violat|residual)'}

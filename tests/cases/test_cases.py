@@ -19,7 +19,7 @@ def test_case_holds(case, tmp_path):
 
 
 def test_every_problem_has_a_target():
-    assert {path.stem for path in CASES.glob("*.yaml")} == {*read_cases(), "targets"}
+    assert {path.stem for path in CASES.glob("*.yaml")} <= {*read_cases(), "targets"}
 
 
 @pytest.mark.parametrize(

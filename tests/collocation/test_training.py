@@ -73,6 +73,23 @@ def test_units_and_offsets_cost_only_rounding(settings, length, offset):
     assert error < min(10 * result.estimated_error, 10 * settings.get("tol", 1e-14) + 1e-15 * offset)
 
 
+@pytest.mark.parametrize(("length", "offset"), [(1, 0), (1e-6, 0), (1, 1e5)])
+def test_a_singular_junction_is_found_exactly_in_any_units(length, offset):
+    problem = {
+        "coordinates": ["x", "y"],
+        "define": {"g": f"{offset} + (x^2 + y^2)^0.25/{length}^0.5*cos(atan2(y, x)/2)"},
+        "domain": {"shape": "box", "lower": [-length, 0], "upper": [length, length]},
+        "equations": ["lap(u) = 0"],
+        "boundary": [
+            {"where": "y = 0 and x > 0", "conditions": ["dn(u) = 0"]},
+            {"where": "rest", "conditions": ["u = g"]},
+        ],
+        "exact": {"u": "g"},
+    }
+    result = solve(problem, tol=1e-10)
+    assert result.usable and result.report["max_error"] < 1e-9
+
+
 def test_divergence_is_never_a_success():
     result = solve(network=SMALL, optimizer={"name": "sgd", "rate": 1e6, "steps": 1000})
     assert result.status == "failed"
@@ -86,8 +103,9 @@ def test_nan_weights_under_lm_are_never_a_success(monkeypatch):
 def test_a_weight_moves_the_residual_to_other_blocks():
     def boundary_residual(weight):
         crude = {"name": "spectral", "most_parameters": 1}
-        wavy = ROD | {"equations": ["-u_xx = 1e4*sin(100*x)"], "exact": {}}
-        return solve(wavy, {"weights.boundary_1": weight}, network=crude).report["block_rms"]["boundary_1"]
+        return solve("advection", {"weights.boundary_1": weight}, network=crude).report["block_rms"][
+            "boundary_1"
+        ]
 
     assert boundary_residual(1e4) < 1e-2 * boundary_residual(1)
 

@@ -8,6 +8,7 @@ when:
   network=msfn activation=silu: {network: {width: 9, scales: [2, 2.5]}}
   # Large weights lower the floor on the damping, which would otherwise hold the error up.
   optimizer=lm: {weights: {interior: 1e4, boundary: 1e7, interface: 1e7}, optimizer: {steps: 800}}
+  optimizer=lm activation=sigmoid: {optimizer: {steps: 1400}}
   optimizer=lm activation=silu: {weights: {interior: 1e6, boundary: 1e9, interface: 1e9}, optimizer: {steps: 1200}}
 published:
   optimizer=adam activation=tanh: {relative_l2: 2.1810e-04}
