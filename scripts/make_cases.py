@@ -32,8 +32,8 @@ PAGE = """\
 2, and writes this page. The error is ‖computed − right‖ / ‖right − its mean‖ for the worst unknown. For a
 BSDE problem it is the relative error of the value. For an inferred constant it is the distance from the
 true value, and the estimate is the standard error. A run holds when it exits with 0, meets the target, and
-has an error of at most 10 times its estimate (4 standard errors). "First attempt" is the error with seed 0 and at
-most 30 seconds, before any tuning on that problem. Cases without a file in that folder are built in.
+has an error of at most 10 times its estimate (4 standard errors). "First attempt" is the error with seed 0
+and at most 30 seconds, before any tuning on that problem. Cases without a file in that folder are built in.
 
 {solved}
 ## How good the estimate is

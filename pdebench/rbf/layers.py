@@ -79,11 +79,7 @@ class LayerBuilder(ABC):
         options = self._options
         parameters, systems = self._fit.parameters, (training, held_out)
         residuals, left = (system.residuals(parameters) for system in systems)
-        # The earlier layers together make one more column, so that a layer can undo ripples that they left.
-        earlier = [
-            own - system.residuals(0 * parameters)
-            for own, system in zip((residuals, left), systems, strict=True)
-        ]
+        earlier = [self._earlier(system) for system in systems]
         genes = minimise(
             self._scores, len(self._clusters), options.population, options.generations, self._rng
         )
@@ -93,7 +89,7 @@ class LayerBuilder(ABC):
             widths = [factor * self._width(index, share * gene) for index, gene in enumerate(genes)]
             gaussians = self._gaussians(list(enumerate(widths)))
             own, others = (
-                np.vstack([self._matrix(system.blocks, gaussians).T, column]).T
+                np.vstack([self._matrix(system.blocks, gaussians).T, column.T]).T
                 for system, column in zip(systems, earlier, strict=True)
             )
             return gaussians, own, others
@@ -103,7 +99,7 @@ class LayerBuilder(ABC):
             gaussians, own, others = columns(share, factor)
             fitted = ridge_fit(own, residuals, ridge)
             model, weights = self._model.plus(
-                (1 + fitted.weights[-1]) * parameters, gaussians, fitted.weights
+                self._refitted(fitted.weights[gaussians.size :]), gaussians, fitted.weights
             )
             fit = replace(self._fit, model=model, parameters=weights)
             layer = Layer(fit, fitted.residual, fitted.gcv, float(np.mean(residuals**2)), ridge)
@@ -113,6 +109,14 @@ class LayerBuilder(ABC):
         share = min(self.shares, key=lambda share: trial(share, 1.0, first)[0])
         factor = _downhill(lambda factor: trial(share, factor, first)[0], self.factors, 1.0)
         return trial(share, factor, _downhill(lambda ridge: trial(share, factor, ridge)[0], ridges, first))[1]
+
+    @abstractmethod
+    def _earlier(self, system: System) -> np.ndarray:
+        """The columns through which this layer's fit may change the layers before it."""
+
+    @abstractmethod
+    def _refitted(self, changes: np.ndarray) -> np.ndarray:
+        """The earlier layers' weights, given the weights of those columns."""
 
     @abstractmethod
     def _centres(self, cluster: Cluster) -> np.ndarray: ...
@@ -155,17 +159,33 @@ class PlainLayer(LayerBuilder):
     def _centres(self, cluster: Cluster) -> np.ndarray:
         return cluster.centre
 
+    def _earlier(self, system: System) -> np.ndarray:
+        """All earlier weights: there are few, and with them fixed a later layer gains next to nothing."""
+        return self._matrix(system.blocks, self._model) if self._model.size else np.zeros((system.rows, 0))
+
+    def _refitted(self, changes: np.ndarray) -> np.ndarray:
+        return self._fit.parameters + changes
+
+    def _novel(self, columns: np.ndarray) -> np.ndarray:
+        """Without what the earlier layers can already express."""
+        return columns - self._span @ (self._span.T @ columns)
+
+    @cached_property
+    def _span(self) -> np.ndarray:
+        return np.linalg.qr(self._earlier(self._system))[0]
+
     def _scores(self, people: np.ndarray) -> np.ndarray:
         alive = {gene for person in people for gene in enumerate(person)}
         columns = {gene: own for gene, own in self._columns.items() if gene in alive}
         if new := sorted(alive - columns.keys()):
             gaussians = self._gaussians([(index, self._width(index, gene)) for index, gene in new])
-            parts = np.hsplit(self._matrix(self._system.blocks, gaussians), len(new))
+            parts = np.hsplit(self._novel(self._matrix(self._system.blocks, gaussians)), len(new))
             columns |= {gene: part.T.copy() for gene, part in zip(new, parts, strict=True)}
         self._columns = columns
         distinct, places = np.unique(people, axis=0, return_inverse=True)
         matrices = (np.vstack([columns[gene] for gene in enumerate(person)]).T for person in distinct)
-        return np.array([self._gcv(matrix, self._residuals) for matrix in matrices])[places]
+        left = self._novel(self._residuals)
+        return np.array([self._gcv(matrix, left) for matrix in matrices])[places]
 
 
 class CompoundLayer(LayerBuilder):
@@ -180,6 +200,13 @@ class CompoundLayer(LayerBuilder):
 
     def _centres(self, cluster: Cluster) -> np.ndarray:
         return cluster.samples
+
+    def _earlier(self, system: System) -> np.ndarray:
+        """One common factor, so that a layer can undo ripples that they left."""
+        return (system.residuals(self._fit.parameters) - system.residuals(0 * self._fit.parameters))[:, None]
+
+    def _refitted(self, changes: np.ndarray) -> np.ndarray:
+        return (1 + changes[0]) * self._fit.parameters
 
     def _scores(self, people: np.ndarray) -> np.ndarray:
         return np.exp([np.mean([self._log_gcv(*gene) for gene in enumerate(person)]) for person in people])
