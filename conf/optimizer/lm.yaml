@@ -1,7 +1,7 @@
 name: lm
 description: Levenberg-Marquardt, with uphill steps and correctors
 methods: [collocation]
-steps: null  # null: go on while it pays
+steps: null  # of each start; null: go on while it pays
 damping: 1
 least_damping: 1e-32
 most_damping: 1e8
@@ -10,3 +10,4 @@ increase: 3  # multiplies it after a rejected one
 uphill: true
 correctors: 10  # further solves with each factorisation
 tangent: true  # also try the undamped step in the network's tangent plane
+restarts: 4  # from new weights, when a network that may not grow stalls at a high residual

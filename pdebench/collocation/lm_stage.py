@@ -25,6 +25,7 @@ _TANGENT_LOSS = 1e-4  # above this, the features are not worth an exact fit
 # Output weights multiply hidden units, and moving both bends the valley. Damping the former straightens it.
 _OUTPUT_STIFFNESS = 40.0
 _ROUGH = 0.1  # a residual above this means that the network has not yet found the shape of the solution
+_LOST = 3e-3  # a stall above this residual is a poor local minimum
 
 
 class LmStage:
@@ -39,7 +40,8 @@ class LmStage:
             "gigaflops": 0.0,
             "oversampling": _OVERSAMPLING,
             "snapshots": [],
-            "trail": [],
+            "trail": [],  # since the last start: the gigaflops spent, and the least residual
+            "starts": [0],  # the iterations at which the weights were drawn
         }
         return self._anew(
             state | {"damping": self._options.damping, "amplification": rough["verdict"]["amplification"]},
@@ -57,8 +59,8 @@ class LmStage:
             return False
         if at_rounding_level(state["best"]) or not math.isfinite(state["loss"]):
             return True
-        if self._options.steps:
-            return bool(state["iteration"] >= self._options.steps)
+        if self._options.steps or not state["trail"]:
+            return self._steps_left(state) <= 0
         spent, residual = state["trail"][-1]
         halfway = min((r for work, r in state["trail"] if work <= spent / 2), default=math.inf)
         # The closer to rounding level, the more a doubling of the work has to gain.
@@ -75,13 +77,7 @@ class LmStage:
         assert isinstance(fit.model, DeepModel)
         system = setup.weighting.system(clouds, fit)
         cost = system.gigaflops + _STEP_OVERHEAD
-        steps = int(
-            min(
-                _ROUND_STEPS,
-                math.ceil(_ROUND_GIGAFLOPS / cost),
-                (options.steps or math.inf) - state["iteration"],
-            )
-        )
+        steps = int(min(_ROUND_STEPS, math.ceil(_ROUND_GIGAFLOPS / cost), self._steps_left(state)))
         is_rough = not state["trail"] or state["trail"][-1][1] > _ROUGH
         metric = np.r_[
             np.where(fit.model.is_output & (not is_rough), _OUTPUT_STIFFNESS, 1), np.ones(len(fit.constants))
@@ -109,6 +105,7 @@ class LmStage:
             state["amplification"],
         )
         best = better(state["best"], candidate, verdict)
+        least = min([verdict.residual, *(residual for _, residual in state["trail"][-1:])])
         fit = Fit(fit.model, now.parameters, reweighted_data(fit.units, verdict))
         state = state | {
             "best": best,
@@ -116,7 +113,7 @@ class LmStage:
             "loss": lowest.loss,
             "gigaflops": spent,
             "snapshots": snapshots,
-            "trail": [*state["trail"], [spent, best["verdict"]["residual"]]],
+            "trail": [*state["trail"], [spent, least]],
             "fit": fit.as_state(),
             "damping": now.damping,
             "previous_step": now.previous_step,
@@ -136,6 +133,9 @@ class LmStage:
                 clouds, lambda fresh: setup.assessor.sizes(fit, fresh), rng, 0.08, 0.4
             )
         return state | {"clouds": pack_clouds(clouds)}
+
+    def _steps_left(self, state: State) -> float:
+        return (self._options.steps or math.inf) - (state["iteration"] - state["starts"][-1])
 
     def _tangent(self, fit: Fit, clouds: list[Cloud], state: State) -> tuple[Fit, float]:
         """The best function in the network's tangent plane, and the work spent on it."""
@@ -167,9 +167,14 @@ class LmStage:
         can_grow = model.architecture.grow and 1.5 * model.wiring.size <= _MOST_PARAMETERS
         if strays and not self._setup.sampler.is_fixed and state["oversampling"] < 6:
             return self._anew(state | {"oversampling": 1.4 * state["oversampling"]}, fit)
-        if not can_grow and state["trail"][-1][1] > _ROUGH:
+        if not can_grow and state["trail"][-1][1] > _LOST and len(state["starts"]) <= self._options.restarts:
             fresh = np.r_[model.initial(self._setup.rng(5, state["iteration"])), fit.parameters[model.size :]]
-            return self._anew(state | {"damping": self._options.damping}, fit.moved(fresh))
+            again = {
+                "damping": self._options.damping,
+                "trail": [],
+                "starts": [*state["starts"], state["iteration"]],
+            }
+            return self._anew(state | again, fit.moved(fresh))
         if not can_grow:
             return None
         width = math.ceil(1.3 * model.architecture.width)

@@ -23,6 +23,7 @@ class LmOptions(Schema):
     uphill: bool = True
     correctors: NonNegativeInt = 10
     tangent: bool = True
+    restarts: NonNegativeInt = 4
 
 
 class LeastSquares(Protocol):

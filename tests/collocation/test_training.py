@@ -90,6 +90,14 @@ def test_a_singular_junction_is_found_exactly_in_any_units(length, offset):
     assert result.usable and result.report["max_error"] < 1e-9
 
 
+def test_a_start_that_is_stuck_is_followed_by_another(monkeypatch):
+    draws, initial = iter([0, 1]), DeepModel.initial
+    # With all weights zero, no gradient reaches the hidden layers.
+    monkeypatch.setattr(DeepModel, "initial", lambda self, rng: next(draws) * initial(self, rng))
+    result = solve(network=SMALL | {"grow": False}, sampler={"name": "sobol", "interior": 80}, tol=1e-6)
+    assert result.status == "converged" and result.report["iterations"] > 100
+
+
 def test_divergence_is_never_a_success():
     result = solve(network=SMALL, optimizer={"name": "sgd", "rate": 1e6, "steps": 1000})
     assert result.status == "failed"

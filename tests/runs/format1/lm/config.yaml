@@ -38,6 +38,7 @@ optimizer:
   uphill: true
   correctors: 10
   tangent: true
+  restarts: 4
 sampler:
   name: adaptive
   description: Sobol points, more near edges and corners, moved to where the residual is large
