@@ -20,8 +20,12 @@ def solve(problem, network, points=100, **overrides):
     return pdebench.solve(problem, short | overrides, network=network, plots=False)
 
 
-def test_the_compound_network_is_far_more_accurate_with_derivative_conditions():
-    plain, compound = (solve("poisson", network, 400) for network in ("rbf", "compound_rbf"))
+@pytest.mark.tables
+def test_the_compound_network_is_far_more_accurate_at_the_papers_counts():
+    counts = {"sampler.interior": 1600, "sampler.boundary": 400}
+    plain, compound = (
+        pdebench.solve("poisson", counts, network=network, plots=False) for network in ("rbf", "compound_rbf")
+    )
     assert compound.relative_l2 < plain.relative_l2 / 1000 < 1e-6
     for result in (plain, compound):
         assert result.usable
