@@ -7,7 +7,7 @@ import numpy as np
 
 from pdebench.collocation.layers import find_layers
 from pdebench.collocation.sources import find_sources
-from pdebench.formulas.symbolic import evaluate_columns, symbol
+from pdebench.formulas.symbolic import evaluate_columns
 from pdebench.geometry.cloud import Near
 from pdebench.geometry.draws import fixed_draw
 from pdebench.networks.model import Frame
@@ -55,7 +55,7 @@ def find_foci(problem: Problem, region: int) -> Foci:
 def _data_jump(problem: Problem, corner: CornerPoles) -> bool:
     """Whether an unknown is given different values on the two sides of a corner."""
     values: dict[int, list[np.ndarray]] = {}
-    guesses = {symbol(name): guess for name, guess in problem.guesses.items()}
+    guesses = problem.guessed
     for part in (part for part in problem.parts if part.kind == "boundary"):
         cloud = part.sample(16, fixed_draw, Near(np.array(corner.point), corner.nearest, 10 * corner.nearest))
         if problem.time:

@@ -37,11 +37,7 @@ def _diffusivities(problem: Problem, region: int, axis: int) -> list[float]:
     cloud, unit = part.sample(16, fixed_draw), np.eye(len(problem.variables), dtype=int)
     for condition in part.conditions:
         fields = {(leaf.payload.unknown, *leaf.payload.orders): leaf for leaf in condition.fields}
-        values = (
-            problem.on(cloud)
-            | dict.fromkeys(condition.fields, 1.0)
-            | {symbol(k): v for k, v in problem.guesses.items()}
-        )
+        values = problem.on(cloud) | dict.fromkeys(condition.fields, 1.0) | problem.guessed
         for unknown in range(len(problem.unknowns)):
             pair = [fields.get((unknown, *orders)) for orders in (unit[-1], 2 * unit[axis])]
             if pair[0] and pair[1] and (unknown, *2 * unit[-1]) not in fields:

@@ -8,14 +8,14 @@ import numpy as np
 from pdebench.collocation.equations import Equations
 from pdebench.collocation.fit import Fit, Units
 from pdebench.collocation.weighting import WAVENUMBER, unweighted
-from pdebench.formulas.symbolic import evaluate_columns, symbol
+from pdebench.formulas.symbolic import evaluate_columns
 from pdebench.geometry.cloud import Cloud
 
 
 def first_units(equations: Equations, clouds: list[Cloud]) -> Units:
     """From the values that Dirichlet, initial and point conditions and readings prescribe."""
     problem = equations.problem
-    guesses = {symbol(name): guess for name, guess in problem.guesses.items()}
+    guesses = problem.guessed
     prescribed: list[list[np.ndarray]] = [[] for _ in problem.unknowns]
     for terms, cloud in zip(equations.terms, clouds, strict=True):
         for unknown, value in filter(None, (condition.dirichlet for condition in terms.part.conditions)):

@@ -1,4 +1,4 @@
-"""The error against the exact solution. Nothing that trains or estimates imports this."""
+"""The error against the exact solution, computed only once training has ended."""
 
 from collections.abc import Iterator
 from typing import Any

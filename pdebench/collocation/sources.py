@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pdebench.formulas.symbolic import ZERO, Expr, evaluate_columns, substitute, symbol
+from pdebench.formulas.symbolic import ZERO, Expr, evaluate_columns, substitute
 from pdebench.geometry.draws import fixed_draw
 from pdebench.networks.singular import Multipoles
 from pdebench.problems.problem import Problem
@@ -26,7 +26,7 @@ def find_sources(problem: Problem, region: int) -> list[Multipoles]:
     for source in sources:
 
         def size(points: np.ndarray, source: Expr = source) -> np.ndarray:
-            known = problem.at(points) | {symbol(name): guess for name, guess in problem.guesses.items()}
+            known = problem.at(points) | problem.guessed
             values = np.abs(evaluate_columns([source], known, len(points))[:, 0])
             return np.where(np.isfinite(values) & (problem.locate(points) == region), values, 0)
 

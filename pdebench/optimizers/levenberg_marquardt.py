@@ -47,10 +47,6 @@ class Iterate:
     def loss(self) -> float:
         return float(self.residuals @ self.residuals)
 
-    @property
-    def has_moved(self) -> bool:
-        return self.jacobian is None
-
 
 def begin(
     system: LeastSquares, parameters: np.ndarray, damping: float, previous_step: np.ndarray | None = None

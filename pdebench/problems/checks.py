@@ -50,7 +50,7 @@ def _check_overlaps(problem: Problem, clouds: dict[Part, Cloud]) -> None:
         if second.keep:
             space = cloud.points[:, : len(problem.coordinates)]
             cloud = cloud[second.keep(space, problem.layout.partition.names_at(space, cloud.normals))]
-        known = problem.on(cloud) | {symbol(name): guess for name, guess in problem.guesses.items()}
+        known = problem.on(cloud) | problem.guessed
         one, other = evaluate_columns([a.dirichlet[1], b.dirichlet[1]], known, len(cloud)).T
         if len(cloud) and not np.allclose(one, other, rtol=1e-9, atol=1e-9 * np.abs(one).max()):
             keys = sorted(f"{c.key} '{c.text:.200}'" for c in (a, b))

@@ -102,6 +102,11 @@ class Problem:
         return [symbol(name) for name in self.variables]
 
     @property
+    def guessed(self) -> dict[Expr, float]:
+        """The starting values of the inferred constants' symbols."""
+        return {symbol(name): guess for name, guess in self.guesses.items()}
+
+    @property
     def has_exact(self) -> bool:
         return self.exact_solution is not None
 
