@@ -1,5 +1,6 @@
 name: auto
-description: The spectral basis, then a densenet if that falls short
+description: The spectral basis, then patches or a densenet if that falls short
 methods: [collocation]
 spectral: {most_parameters: 7000, gigaflops: 2000}
+patches: {gigaflops: 1000}
 densenet: {width: 12, depth: 3, gain: 0.5, per_region: true, grow: true}

@@ -9,6 +9,7 @@ import numpy as np
 from pdebench.bsde.network import Network, Weights
 from pdebench.bsde.noise import graded_times, normals, random_codes
 from pdebench.bsde.walk import Node, Record, returns
+from pdebench.devices import spread
 
 _BLOCK = 8  # steps in one compiled call, so that grids of any length share one compilation
 _STRIDES = (1, 2, 4)
@@ -86,7 +87,7 @@ class Auditor:
             codes = random_codes(
                 rng, LEAST_STEPS, self.batch // (1 + self.antithetic), self.problem.dimension
             )
-            for level, blocks in enumerate(self._increments(codes, np.sqrt(np.diff(span)))):
+            for level, blocks in enumerate(self._increments(spread(codes, axis=1), np.sqrt(np.diff(span)))):
                 stops = span[_STRIDES[level] :: _STRIDES[level]].reshape(-1, _BLOCK)
                 for block_times, increments in zip(stops, blocks, strict=True):
                     node, record = self._walk(weights, nodes[level][-1], block_times, increments)
@@ -122,7 +123,7 @@ class Auditor:
         return total
 
     def _second_differences(self, node: Node, u_error: Any, z_error: Any, signs: Any) -> Any:
-        t, x, guess, spread = node.t, node.x, node.guess, self.network.scales.spread
+        t, x, guess, width = node.t, node.x, node.guess, self.network.scales.spread
 
         def along(direction: Any) -> Any:
             length = jnp.linalg.norm(self.problem.to_z(t, x, direction))
@@ -133,5 +134,5 @@ class Auditor:
             # A side beyond the driver's domain, such as a negative u under a root, tells nothing.
             return jnp.nan_to_num(jnp.mean(sides(jnp.array([1.0, -1.0]))) - node.driver, posinf=jnp.inf)
 
-        directions = jnp.stack([guess.gradient, node.steering / spread**2, signs / spread, 1 / spread])
+        directions = jnp.stack([guess.gradient, node.steering / width**2, signs / width, 1 / width])
         return jax.vmap(along)(jnp.vstack([directions, -directions]))

@@ -10,6 +10,7 @@ import optax
 
 from pdebench.bsde.network import Network, Weights
 from pdebench.bsde.noise import normals, random_codes
+from pdebench.devices import spread
 from pdebench.errors import InputError
 from pdebench.optimizers.first_order import FirstOrderOptions, pack_state, transformation, unpack_state
 from pdebench.settings import Settings
@@ -64,7 +65,7 @@ class Trainer:
         for iteration in range(first, last):
             rng = np.random.default_rng([self.seed, 1, iteration])
             weights, moments, row = self._step(
-                weights, moments, random_codes(rng, *shape), rng.random(self.batch)
+                weights, moments, spread(random_codes(rng, *shape), axis=1), spread(rng.random(self.batch))
             )
             rows.append(np.asarray(row, float))
         losses, values = np.transpose([row for row in rows if np.isfinite(row).all()] or rows)

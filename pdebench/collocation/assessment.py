@@ -12,7 +12,7 @@ from pdebench.collocation.sampling import Graded, Sampler, SamplerOptions
 from pdebench.collocation.weighting import Weighting, unweighted
 from pdebench.geometry.cloud import Cloud
 from pdebench.geometry.draws import make_draw
-from pdebench.optimizers.damped import Factor
+from pdebench.optimizers.banded import Triangle
 from pdebench.training.method import State
 
 _FRESH_POINTS, _CORNER_POINTS, _PROBES, _SENSITIVITY_PROBES = 5000, 64, 2048, 192
@@ -81,13 +81,15 @@ class Assessor:
         self,
         fit: Fit,
         earlier: list[State],
-        factor: Factor | None,
+        factor: Triangle | None,
         rows: int,
         amplification: np.ndarray | None = None,
+        unseen: float = 0.0,
     ) -> tuple[Verdict, list[State]]:
         """The verdict, and the snapshots to pass as `earlier` next time.
 
         `factor` belongs to the `rows` that were trained on. Without one, `amplification` is taken on trust.
+        `unseen` is a residual that the problem's own conditions do not show.
         """
         system = self._weighting.system(self.clouds, fit)
         blocks: dict[str, float] = {}
@@ -101,7 +103,7 @@ class Assessor:
                 blocks |= dict(
                     zip(block.terms.block_names, np.linalg.norm(own, axis=1).tolist(), strict=True)
                 )
-        residual, values = math.hypot(*blocks.values()), self._values(fit)
+        residual, values = math.hypot(*blocks.values(), unseen), self._values(fit)
         sigma, covariance = 0.0, np.zeros((len(fit.constants),) * 2)
         if factor is not None:
             amplification = self._amplification(fit, factor)
@@ -146,7 +148,7 @@ class Assessor:
         return replace(verdict, numerical=error, estimate=_or_infinite(math.hypot(error, noise)))
 
     def _least_weight(self, units: Units) -> float:
-        return float(np.min(units.data_weights * units.scales.max(axis=0))) if not all(self._physics) else 1.0
+        return float(np.min(units.data_weights * units.largest_scales)) if not all(self._physics) else 1.0
 
     def _seen_error(
         self, values: np.ndarray, residual: float, earlier: list[State], amplification: np.ndarray
@@ -160,7 +162,7 @@ class Assessor:
         return residual * np.max(ratios if worse else [*ratios, amplification], axis=0)
 
     def _variation(self, values: np.ndarray, errors: np.ndarray, units: Units) -> np.ndarray:
-        spread, natural = self._rms(values - self._probe_weights @ values), units.scales.max(axis=0)
+        spread, natural = self._rms(values - self._probe_weights @ values), units.largest_scales
         is_constant = spread <= np.clip(10 * errors, 1e-11 * natural, 1e-4 * natural)
         return np.where(is_constant, natural, spread)
 
@@ -171,7 +173,7 @@ class Assessor:
         system = unweighted(self._equations, self._readouts, self._probes, fit)
         return np.concatenate(system.split(system.residuals(fit.parameters)), axis=1).T
 
-    def _amplification(self, fit: Fit, factor: Factor) -> np.ndarray:
+    def _amplification(self, fit: Fit, factor: Triangle) -> np.ndarray:
         """The Frobenius norm of the map from residuals to the solution, linearised about the fit."""
         system = unweighted(self._equations, self._readouts, self._few_probes, fit)
         squares = np.zeros(system.rows)
@@ -197,7 +199,7 @@ def reweighted_data(units: Units, verdict: Verdict) -> Units:
     With weight w, noise bends the solution by w², and a residual r biases the constants by (r / w)².
     Each unknown's readings are weighted by their own scatter.
     """
-    scales = units.scales.max(axis=0)
+    scales = units.largest_scales
     if not verdict.misfits.any():
         return units
     scatter = verdict.misfits / scales

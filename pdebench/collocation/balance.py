@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from pdebench.collocation.fit import restore_fit
-from pdebench.collocation.pilot import rough_solution
-from pdebench.collocation.spectral_stage import brief_solve
+from pdebench.collocation.spectral.pilot import rough_solution
+from pdebench.collocation.spectral.stage import brief_solve
 from pdebench.collocation.stage import Setup
 from pdebench.errors import InputError
 from pdebench.formulas.symbolic import symbol

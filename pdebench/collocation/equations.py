@@ -52,13 +52,14 @@ class Terms:
         return not any(map(self._varies, leaves([expression], "field", "symbol")))
 
     @cached_property
-    def _known(self) -> list[Expr]:
+    def known(self) -> list[Expr]:
+        """The terms that hold nothing that is trained."""
         roots = [*self.residuals, *(slope for slopes in self.slopes for slope in slopes.values())]
         return [term for term in known_terms(roots, {*self.constants}) if not term.is_constant]
 
     def known_on(self, cloud: Cloud) -> dict[Expr, Any]:
         """All that does not change in training, computed once."""
-        return dict(zip(self._known, evaluate(self._known, self._problem.on(cloud)), strict=True))
+        return dict(zip(self.known, evaluate(self.known, self._problem.on(cloud)), strict=True))
 
     def varying(self, space: JetSpace, jets: list[Any], constants: Any) -> dict[Expr, Any]:
         """The values of the fields, from each side's jets, and of the constants."""

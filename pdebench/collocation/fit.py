@@ -8,8 +8,10 @@ import numpy as np
 
 from pdebench.collocation.equations import Equations
 from pdebench.networks.deep import ARCHITECTURES, DeepModel
+from pdebench.networks.jets import JetSpace
 from pdebench.networks.layers import Architecture
 from pdebench.networks.model import Frame, Model
+from pdebench.networks.patches import PatchModel
 from pdebench.networks.spectral import SpectralModel
 from pdebench.networks.tangent import TangentModel
 from pdebench.training.method import State
@@ -25,6 +27,11 @@ class Units:
     # The typical size of each slope that depends on the solution: by part, condition, and field.
     slopes: list[list[list[float]]]
     data_weights: np.ndarray  # by unknown
+
+    @property
+    def largest_scales(self) -> np.ndarray:
+        """By unknown."""
+        return self.scales.max(axis=0)
 
     @property
     def rounding(self) -> float:
@@ -46,6 +53,15 @@ class Fit:
     @property
     def constants(self) -> np.ndarray:
         return self.parameters[self.model.size :] * self.units.constants
+
+    def outputs(self, region: int, points: np.ndarray) -> np.ndarray:
+        """The model's [points, unknowns], in its units."""
+        return self.model.values(region, self.parameters[self.model.columns(region)], points, np)
+
+    def jets_at(self, region: int, space: JetSpace, points: np.ndarray) -> np.ndarray:
+        """The fields' [points, derivatives, unknowns]."""
+        jets = self.model.jets_at(region, space, self.parameters[self.model.columns(region)], points)
+        return physical(jets, self.units.offsets[region], self.units.scales[region])
 
     def moved(self, parameters: np.ndarray) -> "Fit":
         return replace(self, parameters=parameters)
@@ -73,6 +89,8 @@ def build_model(equations: Equations, description: dict[str, Any]) -> Model:
     kind, unknowns = description["kind"], len(equations.problem.unknowns)
     if kind == "spectral":
         return SpectralModel.from_description(description, equations.frames, unknowns)
+    if kind == "patches":
+        return PatchModel.from_description(description, unknowns)
     architecture = ARCHITECTURES[kind](**description["options"])
     network = deep_model(equations, kind, architecture, description["activation"])
     return TangentModel(network) if description.get("tangent") else network

@@ -7,15 +7,15 @@ import numpy as np
 
 from pdebench.collocation.assessment import Verdict, as_state
 from pdebench.collocation.balance import check_balance
-from pdebench.collocation.continuation import WithContinuation
 from pdebench.collocation.equations import Equations
 from pdebench.collocation.fit import Builder, build_model, restore_fit
-from pdebench.collocation.pilot import rough_solution
 from pdebench.collocation.plan import plan_stages
 from pdebench.collocation.report import outcome
 from pdebench.collocation.score import check_test_set
 from pdebench.collocation.solution import FieldSolution
-from pdebench.collocation.spectral_stage import brief_solve
+from pdebench.collocation.spectral.continuation import WithContinuation
+from pdebench.collocation.spectral.pilot import rough_solution
+from pdebench.collocation.spectral.stage import brief_solve
 from pdebench.collocation.stage import Setup, Stage, at_rounding_level
 from pdebench.constraints import hard_ansatz, pack, unpack
 from pdebench.problems.problem import Problem
@@ -23,7 +23,7 @@ from pdebench.settings import Settings
 from pdebench.training.method import Outcome, Progress, State
 
 _GOOD_ENOUGH = 1e-11  # with this, a stage that has not begun is not worth its time
-_LEAD, _HEAD_START = 3.0, 150.0  # the leading stage may do this multiple of another's gigaflops, plus these
+_LEAD = 3.0  # the leading stage may do this multiple of another's work
 
 
 def equations_of(problem: Problem, settings: Settings) -> Equations:
@@ -66,11 +66,11 @@ class Collocation:
             states.append(self._stages[turn].start(_guide(states[0]["best"], state["rough"])))
         if turn is not None:
             before, states[turn] = states[turn]["best"], self._stages[turn].advance(states[turn])
-            if states[turn]["best"] is not before:
+            if states[turn]["best"] is not before and self._stages[turn].wants_second_opinion:
                 other = states[0]["best"] if turn else state["rough"]
                 states[turn] = states[turn] | {"best": self._compared(states[turn]["best"], other)}
         leader = states[_leader(states)]
-        fit, verdict = leader["best"]["fit"], leader["best"]["verdict"]
+        fit, verdict = ((leader["best"] or state["rough"])[key] for key in ("fit", "verdict"))
         progress = Progress(
             iteration=sum(own["iteration"] for own in states),
             loss=leader["loss"],
@@ -86,7 +86,13 @@ class Collocation:
         best = chosen["best"] or state["rough"]
         fit = restore_fit(self._setup.equations, best["fit"], self._build)
         found = outcome(self._setup, fit, best, chosen)
-        return replace(found, solution=found.solution | self._ansatz)
+        notes = [
+            note
+            for own in state["stages"]
+            if found.doubt and own is not chosen
+            for note in own.get("notes", [])
+        ]
+        return replace(found, solution=found.solution | self._ansatz, notes=found.notes + notes)
 
     def _compared(self, best: State, other: State) -> State:
         equations = self._setup.equations
@@ -108,32 +114,30 @@ class Collocation:
 
     def _whose_turn(self, states: list[State]) -> int | None:
         first = _leader(states)
-        leader, goes_on = states[first], not self._stages[first].is_finished(states[first])
-        rivals = [
-            index
-            for index in range(len(self._stages))
-            if index != first and leader["best"] and self._has_a_chance(index, states, leader)
-        ]
-        if not rivals:
+        stage, leader = self._stages[first], states[first]
+        goes_on = not stage.is_finished(leader)
+        others = (index for index in range(len(self._stages)) if index != first)
+        second = next((index for index in others if self._has_a_chance(index, states, leader["best"])), None)
+        if second is None:
             return first if goes_on else None
-        theirs = _planned_work(states[rivals[0]]) if rivals[0] < len(states) else 0
-        return first if goes_on and _planned_work(leader) <= _LEAD * theirs + _HEAD_START else rivals[0]
+        rival = self._stages[second]
+        allowed = rival.head_start
+        if second < len(states):
+            allowed = (allowed + _LEAD * _planned_work(states[second])) / rival.promise(states[second])
+        return first if goes_on and _planned_work(leader) <= allowed * stage.promise(leader) else second
 
-    def _has_a_chance(self, index: int, states: list[State], leader: State) -> bool:
-        verdict = leader["best"]["verdict"]
+    def _has_a_chance(self, index: int, states: list[State], best: State | None) -> bool:
+        if best is None:
+            return False
+        verdict, stage = best["verdict"], self._stages[index]
         is_settled = verdict["numerical"] < max(_GOOD_ENOUGH, 1e-3 * verdict["estimate"])
-        if is_settled or at_rounding_level(leader["best"], 1000) or verdict["undetermined"]:
+        if is_settled or at_rounding_level(best, 1000) or verdict["undetermined"]:
             return False
         if index >= len(states):
             return True
-        own = states[index]
-        # The gap that a network may still close narrows as it works: 3000 at 100 gigaflops, 10 at 1000.
-        # A basis can converge all at once, so it goes on while the leader is poor.
-        gap = max((4000 / (own["gigaflops"] + 1)) ** 2.5 / 3, 1) if index else 100
-        if (own["gigaflops"] < 100 and verdict["numerical"] > 1e-8) if index else verdict["numerical"] > 1e-4:
-            gap = math.inf
-        is_within_reach = own["best"]["verdict"]["numerical"] <= gap * verdict["numerical"]
-        return is_within_reach and not self._stages[index].is_finished(own)
+        return not stage.is_finished(states[index]) and stage.may_overtake(
+            states[index], verdict["numerical"]
+        )
 
 
 def _guide(best: State, rough: State) -> State:

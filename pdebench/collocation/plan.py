@@ -2,10 +2,13 @@
 
 import psutil
 
-from pdebench.collocation.continuation import WithContinuation
+from pdebench.collocation.deep.limits import MOST_FACTORISED, SKETCH_ROWS
+from pdebench.collocation.deep.lm_stage import LmStage
 from pdebench.collocation.fit import deep_model
-from pdebench.collocation.lm_stage import LmStage
-from pdebench.collocation.spectral_stage import SpectralOptions
+from pdebench.collocation.patches.line import obstacle
+from pdebench.collocation.patches.stage import PatchOptions, PatchStage
+from pdebench.collocation.spectral.continuation import WithContinuation
+from pdebench.collocation.spectral.stage import SpectralOptions
 from pdebench.collocation.stage import Setup, Stage
 from pdebench.collocation.system import HELD_ENTRIES
 from pdebench.errors import InputError
@@ -20,27 +23,34 @@ from pdebench.settings import Settings
 class AutoOptions(Schema):
     spectral: SpectralOptions
     densenet: Densenet
+    patches: PatchOptions | None = None
 
 
 def plan_stages(setup: Setup, settings: Settings) -> list[Stage]:
     network, is_lm = settings.network, settings.optimizer.name == "lm"
-    if network.name == "spectral":
-        if not is_lm or settings.activation:
-            raise InputError(
-                "network=spectral is linear in its weights: it has no activation, "
-                "and only optimizer=lm can cope "
-                "with its conditioning. Drop that choice, or use one of the networks auto, "
-                f"{', '.join(ARCHITECTURES)}"
-            )
-        return [_spectral(setup, settings, network.options(SpectralOptions, "network"))]
-    if network.name != "auto":
+    if network.name in ARCHITECTURES:
         return [_deep(setup, settings, network.name, network.options(ARCHITECTURES[network.name], "network"))]
-    options = network.options(AutoOptions, "network")
-    deep = _deep(setup, settings, "densenet", options.densenet)
     # Whoever names an activation or another optimizer wants to see a network trained with it.
-    return (
-        [_spectral(setup, settings, options.spectral), deep] if is_lm and not settings.activation else [deep]
-    )
+    wants_network = bool(settings.activation) or not is_lm
+    if network.name == "auto":
+        options = network.options(AutoOptions, "network")
+        if wants_network:
+            return [_deep(setup, settings, "densenet", options.densenet)]
+        first = _spectral(setup, settings, options.spectral)
+        if options.patches and not obstacle(setup.equations):
+            return [first, PatchStage(setup, options.patches)]
+        return [first, _deep(setup, settings, "densenet", options.densenet)]
+    if wants_network:
+        raise InputError(
+            f"network={network.name} is linear in its weights: it has no activation, and only optimizer=lm "
+            f"can cope with its conditioning. Drop that choice, or use one of the networks auto, "
+            f"{', '.join(ARCHITECTURES)}"
+        )
+    if network.name == "spectral":
+        return [_spectral(setup, settings, network.options(SpectralOptions, "network"))]
+    if reason := obstacle(setup.equations):
+        raise InputError(f"network=patches does not suit this problem: {reason}. Use the default network")
+    return [PatchStage(setup, network.options(PatchOptions, "network"))]
 
 
 def _spectral(setup: Setup, settings: Settings, options: SpectralOptions) -> Stage:
@@ -59,13 +69,18 @@ def _deep(setup: Setup, settings: Settings, name: str, architecture: Architectur
     model = deep_model(equations, name, architecture, activation)
     units = sum(outputs for _, outputs in model.wiring.shapes)
     _check_memory(setup, model.size, units, optimizer.name == "lm", "network.width")
+    if equations.problem.guesses and model.size + len(equations.problem.guesses) > MOST_FACTORISED:
+        raise InputError(
+            f"the standard errors of 'infer' need a network of at most {MOST_FACTORISED:,} parameters, "
+            f"and this one has {model.size:,}; lower network.width"
+        )
     if optimizer.name == "lm":
         return LmStage(setup, model, optimizer.options(LmOptions, "optimizer"))
     if equations.problem.guesses:
         raise InputError(
             f"optimizer={optimizer.name} cannot give the standard errors of 'infer'; use optimizer=lm"
         )
-    from pdebench.collocation.gradient_stage import GradientStage  # optax is slow to import
+    from pdebench.collocation.deep.gradient_stage import GradientStage  # optax is slow to import
     from pdebench.optimizers.first_order import FirstOrderOptions
 
     return GradientStage(setup, model, optimizer.name, optimizer.options(FirstOrderOptions, "optimizer"))
@@ -78,6 +93,8 @@ def _check_memory(setup: Setup, parameters: int, units: int, factorises: bool, k
         len(equations.problem.unknowns) if factorises else units
     )
     matrices = 3 * parameters**2 + min(points * parameters, HELD_ENTRIES) if factorises else 64 * parameters
+    if factorises and units and parameters > MOST_FACTORISED:
+        matrices = 4 * SKETCH_ROWS * parameters
     needed, available = 8 * (points * for_each_point + matrices), psutil.virtual_memory().available
     if needed > available:
         raise InputError(

@@ -45,10 +45,7 @@ def measured_units(equations: Equations, clouds: list[Cloud], fit: Fit, is_cauti
     `is_cautious` lowers no scale below that, since a field that should vanish shrinks with every refinement.
     """
     units = with_slopes(equations, clouds, fit)
-    outputs = [
-        fit.model.values(region, fit.parameters[fit.model.columns(region)], clouds[region].points, np)
-        for region in equations.regions
-    ]
+    outputs = [fit.outputs(region, clouds[region].points) for region in equations.regions]
     offsets = units.offsets + units.scales * [own.mean(axis=0) for own in outputs]
     spreads = units.scales * [own.std(axis=0) for own in outputs]
     spreads[spreads < 1e-13 * np.abs(offsets)] = 0

@@ -89,17 +89,10 @@ class FieldSolution:
 
     def _in_region(self, terms: Terms, points: np.ndarray) -> np.ndarray:
         fit, region, space = self._fit, terms.part.sides[0].region, self._equations.space_of([terms])
-        parameters, columns = (
-            fit.parameters[fit.model.columns(region)],
-            np.empty((len(points), len(terms.residuals))),
-        )
+        columns = np.empty((len(points), len(terms.residuals)))
         for start in range(0, len(points), _CHUNK):
             chunk = points[start : start + _CHUNK]
-            jets = physical(
-                fit.model.jets_at(region, space, parameters, chunk),
-                fit.units.offsets[region],
-                fit.units.scales[region],
-            )
+            jets = fit.jets_at(region, space, chunk)
             values = self.problem.at(chunk) | terms.varying(space, [jets], fit.constants)
             columns[start : start + _CHUNK] = evaluate_columns(terms.residuals, values, len(chunk))
         return columns

@@ -1,7 +1,7 @@
 """What the stages of a solve share."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 import numpy as np
 
@@ -56,16 +56,29 @@ class Setup:
         return np.random.default_rng([self.seed, 1, *purpose])
 
 
-class Stage(Protocol):
-    """One way to improve a fit. Its state holds at least `best`, `iteration`, `loss` and `clouds`."""
+class Stage(ABC):
+    """One way to improve a fit. Its state holds at least `best`, `iteration`, `loss` and `gigaflops`."""
 
+    head_start = 150.0  # the gigaflops that another stage may spend before this one gets a turn
+    wants_second_opinion = True  # whether a fit that claims to be better may overrule its estimate
+
+    @abstractmethod
     def start(self, rough: State) -> State:
         """`rough` is the best so far, as `fit` and `verdict`."""
-        ...
 
+    @abstractmethod
     def advance(self, state: State) -> State: ...
 
+    @abstractmethod
     def is_finished(self, state: State) -> bool: ...
+
+    def promise(self, state: State) -> float:
+        """A factor on this stage's share of the work."""
+        return 1.0
+
+    def may_overtake(self, state: State, estimate: float) -> bool:
+        """Whether it is worth going on while another stage has this estimate."""
+        return True
 
 
 def better(best: State | None, fit: Fit, verdict: Verdict) -> State:

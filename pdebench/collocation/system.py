@@ -10,7 +10,7 @@ from pdebench.collocation.equations import Terms
 from pdebench.collocation.fit import Fit, physical
 from pdebench.formulas.symbolic import Expr, evaluate, evaluate_columns
 from pdebench.networks.jets import JetSpace
-from pdebench.optimizers.damped import Band, Jacobian
+from pdebench.optimizers.banded import Band, BandedJacobian
 
 _PIECE_ROWS = 512
 _BAND_ENTRIES = 12_000_000
@@ -106,7 +106,7 @@ class System:
                 ]
             )
 
-    def jacobian(self, parameters: np.ndarray) -> Jacobian:
+    def jacobian(self, parameters: np.ndarray) -> BandedJacobian:
         with np.errstate(all="ignore"):
             slopes = [
                 [
@@ -121,9 +121,9 @@ class System:
             return (self._band(parameters, slopes, columns, pieces) for columns, pieces in plan)
 
         if sum(rows * columns for rows, columns in self._shapes()) > HELD_ENTRIES:
-            return Jacobian(bands, self._size)
+            return BandedJacobian(bands, self._size)
         held = list(bands())
-        return Jacobian(lambda: held, self._size)
+        return BandedJacobian(lambda: held, self._size)
 
     def _plan(self) -> Iterator[tuple[slice, list[_Piece]]]:
         """Rows that touch one region's parameters alone make narrow bands, which are cheap to factorise."""

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from pdebench.collocation.equations import Equations, Terms
-from pdebench.collocation.fit import Fit, Units
+from pdebench.collocation.fit import Fit
 from pdebench.collocation.foci import Foci, local_scales
 from pdebench.collocation.system import Block, System
 from pdebench.errors import InputError, suggestion
 from pdebench.formulas.symbolic import Expr, evaluate
 from pdebench.geometry.cloud import Cloud
+from pdebench.networks.patches import PatchModel
 
 WAVENUMBER = 2.0  # of a typical solution, in a region's frame
 # At a singular corner the innermost residuals never vanish, but they weigh little in the L² error.
@@ -39,18 +40,20 @@ class Weighting:
         self._readings = np.isfinite(data.values).sum() if (data := equations.problem.data) else 0
 
     def system(self, clouds: list[Cloud], fit: Fit) -> System:
-        blocks = [self.block(index, cloud, fit.units) for index, cloud in enumerate(clouds)]
-        return System(blocks, fit, self.equations.space)
+        return System(self.blocks(clouds, fit), fit, self.equations.space)
 
-    def block(self, index: int, cloud: Cloud, units: Units) -> Block:
-        terms = self.equations.terms[index]
+    def blocks(self, clouds: list[Cloud], fit: Fit) -> list[Block]:
+        return [self._block(index, cloud, fit) for index, cloud in enumerate(clouds)]
+
+    def _block(self, index: int, cloud: Cloud, fit: Fit) -> Block:
+        terms, units = self.equations.terms[index], fit.units
         known = terms.known_on(cloud)
         weights = np.full((len(terms.residuals), len(cloud)), len(cloud) ** -0.5)
         if terms.part.kind == "data":
             unknown = terms.part.conditions[0].fields[0].payload.unknown
             weights[:] = units.data_weights[unknown] / np.sqrt(self._readings)
         elif self._mode == "auto":
-            weights /= self._term_sizes(terms, cloud.points, known, units, units.slopes[index])
+            weights /= self._term_sizes(terms, cloud.points, known, fit, units.slopes[index])
         elif self._mode == "measure":
             weights *= np.sqrt(cloud.weights.sum())
         for row, name in zip(weights, terms.block_names, strict=True):
@@ -62,17 +65,20 @@ class Weighting:
         terms: Terms,
         points: np.ndarray,
         known: dict[Expr, Any],
-        units: Units,
+        fit: Fit,
         typical: list[list[float]],
     ) -> np.ndarray:
         wavenumbers, fade = {}, np.ones(len(points))
+        has_patches = isinstance(fit.model, PatchModel)
         for side in terms.part.sides:
             frame = self.equations.frames[side.region]
             wavenumbers[side.tag] = np.tile(WAVENUMBER / frame.half, (len(points), 1))
             if terms.part.kind != "point":
                 lengths, nearness = local_scales(self._foci[side.region], frame, points + side.shift)
                 wavenumbers[side.tag] = np.maximum(wavenumbers[side.tag], 1 / lengths)
-                fade = np.minimum(fade, (WAVENUMBER * nearness) ** _CORNER_FADE)
+                fade = np.minimum(fade, (WAVENUMBER * nearness) ** (2 if has_patches else _CORNER_FADE))
+            if isinstance(fit.model, PatchModel):  # they know the local scales
+                wavenumbers[side.tag] = fit.model.wavenumbers(side.region, points + side.shift)
         sizes = np.zeros((len(terms.residuals), len(points)))
         for size, slopes, usual in zip(sizes, terms.slopes, typical, strict=True):
             for (leaf, slope), fallback in zip(slopes.items(), usual, strict=True):
@@ -84,7 +90,7 @@ class Weighting:
                         if terms.is_known(slope)
                         else fallback
                     )
-                    scale = units.scales[terms.part.sides[terms.side_of[tag]].region, unknown]
+                    scale = fit.units.scales[terms.part.sides[terms.side_of[tag]].region, unknown]
                     size[:] = np.hypot(size, local * scale * np.prod(wavenumbers[tag] ** orders, axis=1))
         return np.where(sizes > 0, sizes, 1) / fade
 

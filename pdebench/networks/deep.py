@@ -64,6 +64,15 @@ class Wiring:
         return xp.stack(filled(self.architecture.forward(algebra, layers, seeds), xp), axis=-2)
 
 
+def side_by_side_rows(gradients: Any, count: int) -> Any:
+    """[count, parameters], from so many gradients in each array of the layers."""
+    import jax
+
+    return jax.numpy.concatenate(
+        [part.reshape(count, part.size // count) for part in jax.tree.leaves(gradients)], axis=1
+    )
+
+
 @cache
 def _programs(wiring: Wiring, space: JetSpace) -> tuple[Callable[..., Any], Callable[..., Any]]:
     import jax  # takes a second, which a linear basis need not pay
@@ -77,9 +86,7 @@ def _programs(wiring: Wiring, space: JetSpace) -> tuple[Callable[..., Any], Call
     def rows(parameters: Any, inputs: Any, cotangents: Any) -> Any:
         # One point's residual depends on one point, so a reverse pass for each gives the Jacobian.
         parts = jax.vmap(jax.jacrev(row), (None, 0, 0))(wiring.layers(parameters), inputs, cotangents)
-        return jax.numpy.concatenate(
-            [part.reshape(len(inputs), -1) for part in jax.tree.leaves(parts)], axis=1
-        )
+        return side_by_side_rows(parts, len(inputs))
 
     return jax.jit(lambda parameters, inputs: jets(wiring.layers(parameters), inputs)), jax.jit(rows)
 

@@ -1,10 +1,13 @@
 """What the solver needs of a function with parameters."""
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from pdebench.networks.jets import JetSpace
+
+_CHUNK = 1024
 
 
 class Frame(NamedTuple):
@@ -47,3 +50,22 @@ class Model(Protocol):
     def describe(self) -> dict[str, Any]:
         """Plain data from which the model can be built again; `kind` names its builder."""
         ...
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    """A model at fixed points, for one that is fitted by other means and is only judged here."""
+
+    model: Model
+    region: int
+    space: JetSpace
+    points: np.ndarray
+
+    def jets(self, parameters: np.ndarray) -> np.ndarray:
+        chunks = np.split(self.points, range(_CHUNK, len(self.points), _CHUNK))
+        return np.concatenate(
+            [self.model.jets_at(self.region, self.space, parameters, own) for own in chunks]
+        )
+
+    def pullback(self, parameters: np.ndarray, points: slice, cotangents: np.ndarray) -> np.ndarray:
+        raise TypeError(f"{type(self.model).__name__} has no Jacobian")

@@ -1,6 +1,6 @@
 """A network with one fixed hidden layer of basis functions: only its output weights are trained."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, reduce
 from typing import Any
@@ -95,6 +95,10 @@ class SpectralModel:
 
     def with_families(self, families: list[list[Family]]) -> "SpectralModel":
         return replace(self, families=tuple(map(tuple, families)))
+
+    def with_added(self, added: Sequence[Sequence[Family]]) -> "SpectralModel":
+        """`added` holds further families for each region."""
+        return self.with_families([[*own, *more] for own, more in zip(self.families, added, strict=True)])
 
     def carried_to(self, larger: "SpectralModel", parameters: np.ndarray) -> np.ndarray:
         """The same function in a model whose families extend these, in the same order."""

@@ -11,8 +11,7 @@ import numpy as np
 from pdebench.networks.deep import DeepModel
 from pdebench.networks.jets import Jet, JetSpace, add, filled
 from pdebench.networks.layers import Algebra, Layer
-
-_CHUNK = 1024
+from pdebench.networks.model import Evaluated
 
 
 class _MovingWeights(Algebra):
@@ -56,28 +55,8 @@ class TangentModel:
     def values(self, region: int, parameters: Any, points: Any, xp: Any) -> Any:
         return self.jets_at(region, JetSpace.covering([], points.shape[1]), parameters, points, xp)[:, 0]
 
-    def bind(self, region: int, space: JetSpace, points: np.ndarray) -> "_BoundTangent":
-        return _BoundTangent(self, region, space, points)
+    def bind(self, region: int, space: JetSpace, points: np.ndarray) -> Evaluated:
+        return Evaluated(self, region, space, points)
 
     def describe(self) -> dict[str, Any]:
         return self.network.describe() | {"tangent": True}
-
-
-@dataclass(frozen=True)
-class _BoundTangent:
-    model: TangentModel
-    region: int
-    space: JetSpace
-    points: np.ndarray
-
-    def jets(self, parameters: np.ndarray) -> np.ndarray:
-        chunks = np.split(self.points, range(_CHUNK, len(self.points), _CHUNK))
-        return np.concatenate(
-            [self.model.jets_at(self.region, self.space, parameters, own) for own in chunks]
-        )
-
-    def pullback(self, parameters: np.ndarray, points: slice, cotangents: np.ndarray) -> np.ndarray:
-        """θ is frozen."""
-        network = self.model.network.bind(self.region, self.space, self.points)
-        rows = network.pullback(parameters[: len(parameters) // 2], points, cotangents)
-        return np.hstack([np.zeros_like(rows), rows])

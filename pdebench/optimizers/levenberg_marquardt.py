@@ -1,15 +1,16 @@
 """Levenberg-Marquardt: solve (JᵀJ + μI)δ = −Jᵀr, correct δ for curvature, and adapt μ."""
 
+import math
 from dataclasses import dataclass, replace
-from typing import Annotated, Protocol
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from pdebench.optimizers.damped import Factor, Jacobian, factorize
+from pdebench.optimizers.correctors import corrected
+from pdebench.optimizers.least_squares import Factor, Jacobian, LeastSquares
 from pdebench.schema import Schema
 
-_MEMORY = 6  # trials that a corrector extrapolates from
 _HIGHEST_CLIMB = 1e3  # uphill steps stay within this factor of the lowest loss
 
 
@@ -26,18 +27,12 @@ class LmOptions(Schema):
     restarts: NonNegativeInt = 4
 
 
-class LeastSquares(Protocol):
-    def residuals(self, parameters: np.ndarray) -> np.ndarray: ...
-
-    def jacobian(self, parameters: np.ndarray) -> Jacobian: ...
-
-
 @dataclass(frozen=True)
 class Iterate:
-    parameters: np.ndarray
-    residuals: np.ndarray
+    parameters: Any
+    residuals: Any
     damping: float
-    previous_step: np.ndarray
+    previous_step: Any
     lowest_loss: float
     # Kept from the last step, to be reused or examined.
     jacobian: Jacobian | None = None
@@ -60,7 +55,7 @@ def step(
     system: LeastSquares,
     now: Iterate,
     options: LmOptions,
-    metric: np.ndarray | None = None,
+    metric: Any = None,
     ridge: float = 0.0,
 ) -> Iterate:
     """One factorisation, and the move that it gives if that is accepted.
@@ -68,16 +63,23 @@ def step(
     The damping acts on each parameter times its `metric`, by default the norm of its column.
     `ridge`² times the squares of the parameters so measured joins the loss.
     """
-    jacobian = now.jacobian or system.jacobian(now.parameters)
-    norms = jacobian.column_norms()
-    if not np.isfinite(norms).all():
+    jacobian, xp = now.jacobian or system.jacobian(now.parameters), now.residuals.__array_namespace__()
+    norms, count = jacobian.column_norms(), len(now.residuals)
+    if not xp.isfinite(norms).all():
         return replace(now, damping=options.most_damping, jacobian=jacobian, factor=None)
-    metric = np.maximum(norms, 1e-8 * np.median(norms) + 1e-150) if metric is None else metric
-    d = metric * np.sqrt(now.damping + ridge**2)
+    metric = xp.maximum(norms, 1e-8 * xp.median(norms) + 1e-150) if metric is None else xp.asarray(metric)
+    d = metric * math.sqrt(now.damping + ridge**2)
     q = (metric * ridge) ** 2 * now.parameters / d
-    factor = factorize(jacobian, now.residuals, d, q, norms)
+    factor = jacobian.factorize(now.residuals, d, q, norms)
     with np.errstate(all="ignore"):
-        move, residuals = _corrected(system, now.parameters, jacobian, factor, d, q, options.correctors)
+        move, residuals = corrected(
+            lambda move: system.residuals(now.parameters + move),
+            lambda rows: jacobian.transposed_times(rows[:count]) + d * rows[count:],
+            factor.solve,
+            factor.step,
+            options.correctors,
+            penalty=lambda move: d * move + q,
+        )
         loss = float(residuals @ residuals)
         accepted = loss < now.loss or (options.uphill and _may_climb(now, metric * move, loss))
     if not accepted:
@@ -89,44 +91,8 @@ def step(
     )
 
 
-def _may_climb(now: Iterate, move: np.ndarray, loss: float) -> bool:
+def _may_climb(now: Iterate, move: Any, loss: float) -> bool:
     """A step that keeps its direction may raise the loss: it is following a valley, not crossing it."""
-    cosine = move @ now.previous_step / (np.linalg.norm(move) * np.linalg.norm(now.previous_step))
+    before = now.previous_step
+    cosine = move @ before / ((move @ move) ** 0.5 * (before @ before) ** 0.5)
     return bool((1 - cosine) * loss <= now.loss and loss <= _HIGHEST_CLIMB * now.lowest_loss)
-
-
-def _corrected(
-    system: LeastSquares,
-    origin: np.ndarray,
-    jacobian: Jacobian,
-    factor: Factor,
-    d: np.ndarray,
-    q: np.ndarray,
-    correctors: int,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Bend the straight step back to the valley's floor, by chord iterations with Anderson mixing.
-
-    They seek the δ with Jᵀr(θ + δ) + d(dδ + q) = 0. Each costs a residual, not a factorisation.
-    """
-    best = factor.step, system.residuals(origin + factor.step)
-    moves, rows, failures = [best[0]], [np.concatenate([best[1], d * best[0] + q])], 0
-    count = len(best[1])
-    while len(moves) <= correctors and failures < 2 and np.isfinite(rows[-1] @ rows[-1]):
-        move, row = _mixed(moves[-_MEMORY:], rows[-_MEMORY:])
-        move = move - factor.solve(jacobian.transposed_times(row[:count]) + d * row[count:])
-        residuals = system.residuals(origin + move)
-        moves.append(move)
-        rows.append(np.concatenate([residuals, d * move + q]))
-        share = (residuals @ residuals) / (best[1] @ best[1])
-        failures += not share < 0.98
-        best = (move, residuals) if share < 1 else best
-    return best
-
-
-def _mixed(moves: list[np.ndarray], rows: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """The affine combination of the trials with the least residual."""
-    if len(moves) == 1:
-        return moves[0], rows[0]
-    differences = np.array(rows[:-1]) - rows[-1]
-    weights = np.linalg.lstsq(differences.T, -rows[-1], rcond=1e-12)[0]
-    return moves[-1] + weights @ (np.array(moves[:-1]) - moves[-1]), rows[-1] + weights @ differences

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from pdebench.optimizers.damped import Band, Jacobian, factorize
+from pdebench.optimizers.banded import Band, BandedJacobian
 
 
 class RidgeFit(NamedTuple):
@@ -24,7 +24,7 @@ def ridge_fit(matrix: np.ndarray, residuals: np.ndarray, ridge: float) -> RidgeF
     norms = np.linalg.norm(matrix, axis=0)
     damping = ridge * np.maximum(norms, 1e-8 * norms.max() + 1e-100)
     band = Band(np.arange(count), slice(0, size), np.asfortranarray(matrix))
-    factor = factorize(Jacobian(lambda: [band], size), residuals, damping, np.zeros(size), norms)
+    factor = BandedJacobian(lambda: [band], size).factorize(residuals, damping, np.zeros(size), norms)
     inverse = np.triu(lapack.dtrtri(factor.triangle)[0])
     freedom = count - size + np.einsum("ij,ij,i->", inverse, inverse, damping**2)
     left = matrix @ factor.step + residuals

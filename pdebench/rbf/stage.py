@@ -6,7 +6,7 @@ import numpy as np
 
 from pdebench.collocation.assessment import Verdict, as_state
 from pdebench.collocation.fit import Fit, Units, restore_fit
-from pdebench.collocation.stage import Setup, at_rounding_level, pack_clouds
+from pdebench.collocation.stage import Setup, Stage, at_rounding_level, pack_clouds
 from pdebench.geometry.cloud import Cloud
 from pdebench.rbf.gaussians import Gaussians, build_gaussians
 from pdebench.rbf.layers import LayerBuilder, RbfOptions
@@ -23,7 +23,7 @@ def point_counts(setup: Setup) -> list[int]:
     return setup.sampler.counts([interior if len(problem.variables) > 1 else interior / 4] * regions)
 
 
-class LayerStage:
+class LayerStage(Stage):
     """One step adds one layer. Earlier layers keep their weights, up to one common factor."""
 
     def __init__(

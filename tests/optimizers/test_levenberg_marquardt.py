@@ -5,16 +5,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pdebench.optimizers.damped import Band, Jacobian, factorize
+from pdebench.optimizers.banded import Band, BandedJacobian
 from pdebench.optimizers.levenberg_marquardt import LmOptions, begin, step
 
 
 def dense(matrix):
     rows, columns = matrix.shape
-    return Jacobian(lambda: [Band(np.arange(rows), slice(0, columns), np.asfortranarray(matrix))], columns)
+    return BandedJacobian(
+        lambda: [Band(np.arange(rows), slice(0, columns), np.asfortranarray(matrix))], columns
+    )
 
 
-@given(st.integers(1, 30), st.integers(2, 20), st.sampled_from([1.0, 1e-3, 1e-9]), st.integers(0, 99))
+@given(st.integers(1, 30), st.integers(2, 90), st.sampled_from([1.0, 1e-3, 1e-9]), st.integers(0, 99))
 def test_bands_give_the_damped_least_squares_step(rows, columns, damping, seed):
     rng, half = np.random.default_rng(seed), columns // 2
     spans = [slice(0, half), slice(half, columns), slice(0, half), slice(0, columns)]
@@ -22,11 +24,11 @@ def test_bands_give_the_damped_least_squares_step(rows, columns, damping, seed):
     for own, span in zip(np.split(order, 4), spans, strict=True):
         matrix[own, span] = rng.normal(size=(rows, span.stop - span.start))
         bands.append(Band(own, span, np.asfortranarray(matrix[own, span])))
-    jacobian, r = Jacobian(lambda: bands, columns), rng.normal(size=4 * rows)
+    jacobian, r = BandedJacobian(lambda: bands, columns), rng.normal(size=4 * rows)
     d = damping * rng.uniform(1, 2, columns)
     q = d * rng.normal(size=columns)
     stacked = np.vstack([matrix, np.diag(d)])
-    factor = factorize(jacobian, r, d, q, jacobian.column_norms())
+    factor = jacobian.factorize(r, d, q, jacobian.column_norms())
     np.testing.assert_allclose(factor.step, np.linalg.lstsq(stacked, -np.r_[r, q], rcond=0)[0], atol=1e-5)
     np.testing.assert_allclose(factor.triangle.T @ factor.triangle, stacked.T @ stacked, atol=1e-10)
 
@@ -35,7 +37,7 @@ def test_tiny_damping_reaches_rounding_level_where_normal_equations_cannot():
     x = np.linspace(0, 1, 200)
     matrix = np.vander(x, 25)  # condition 1e18
     jacobian, d = dense(matrix), np.full(25, 1e-15)
-    move = factorize(jacobian, -np.exp(-3 * x), d, 0 * d, jacobian.column_norms()).step
+    move = jacobian.factorize(-np.exp(-3 * x), d, 0 * d, jacobian.column_norms()).step
     assert np.abs(matrix @ move - np.exp(-3 * x)).max() < 1e-14
 
 

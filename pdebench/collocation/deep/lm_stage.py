@@ -2,23 +2,31 @@
 
 import math
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pdebench.collocation.assessment import reweighted_data
+from pdebench.collocation.deep.limits import MOST_FACTORISED
+from pdebench.collocation.deep.start import first_fit, training_clouds
 from pdebench.collocation.fit import Fit, restore_fit
-from pdebench.collocation.network_start import first_fit, training_clouds
-from pdebench.collocation.stage import Setup, at_rounding_level, better, pack_clouds, unpack_clouds
+from pdebench.collocation.stage import Setup, Stage, at_rounding_level, better, pack_clouds, unpack_clouds
+from pdebench.collocation.system import System
 from pdebench.geometry.cloud import Cloud
 from pdebench.networks.deep import DeepModel
 from pdebench.networks.tangent import TangentModel
-from pdebench.optimizers.damped import factorize
+from pdebench.optimizers.banded import Triangle
 from pdebench.optimizers.levenberg_marquardt import LmOptions, begin, step
 from pdebench.training.method import State
+
+if TYPE_CHECKING:
+    from pdebench.collocation.deep.device_system import DeviceSystem
+    from pdebench.collocation.deep.program import Program
 
 _ROUND_STEPS, _ROUND_GIGAFLOPS = 20, 60.0
 _STEP_OVERHEAD = 0.5  # gigaflops that stand for the Jacobian and the correctors
 _GIGAFLOPS = 5000.0  # the budget when no number of steps is set
+_FEWEST_STEPS = 60  # however large the network is
 _MOST_PARAMETERS = 2000  # of one network
 _OVERSAMPLING, _TANGENT_OVERSAMPLING = 1.0, 2.0  # interior residuals for each parameter
 _TANGENT_LOSS = 1e-4  # above this, the features are not worth an exact fit
@@ -28,9 +36,10 @@ _ROUGH = 0.1  # a residual above this means that the network has not yet found t
 _LOST = 3e-3  # a stall above this residual is a poor local minimum
 
 
-class LmStage:
+class LmStage(Stage):
     def __init__(self, setup: Setup, model: DeepModel, options: LmOptions) -> None:
         self._setup, self._model, self._options = setup, model, options
+        self._programs: dict[int, Program] = {}  # by width
 
     def start(self, rough: State) -> State:
         fit = first_fit(self._setup, self._model, rough)
@@ -59,7 +68,7 @@ class LmStage:
             return False
         if at_rounding_level(state["best"]) or not math.isfinite(state["loss"]):
             return True
-        if self._options.steps or not state["trail"]:
+        if self._options.steps or not state["trail"] or state["iteration"] < _FEWEST_STEPS:
             return self._steps_left(state) <= 0
         spent, residual = state["trail"][-1]
         halfway = min((r for work, r in state["trail"] if work <= spent / 2), default=math.inf)
@@ -71,11 +80,31 @@ class LmStage:
             or (spent > (1000 if estimate > 1e-3 else 250) and halfway < wanted * residual)
         )
 
+    def may_overtake(self, state: State, estimate: float) -> bool:
+        """The gap that a network may still close narrows: 3000 after 100 gigaflops, 10 after 1000."""
+        gap = max((4000 / (state["gigaflops"] + 1)) ** 2.5 / 3, 1)
+        is_early = state["gigaflops"] < 100 and estimate > 1e-8
+        return bool(is_early or state["best"]["verdict"]["numerical"] <= gap * estimate)
+
+    def _system(self, clouds: list[Cloud], fit: Fit, state: State) -> "System | DeviceSystem":
+        """On one CPU, LAPACK is faster than XLA, and formulas in NumPy save compiling."""
+        from pdebench import devices  # JAX is not loaded before a network's first turn
+        from pdebench.collocation.deep.device_system import DeviceSystem
+        from pdebench.collocation.deep.program import Program
+
+        setup, model = self._setup, fit.model
+        assert isinstance(model, DeepModel)
+        if devices.is_one_cpu() and len(fit.parameters) <= MOST_FACTORISED:
+            return setup.weighting.system(clouds, fit)
+        program = self._programs.setdefault(model.architecture.width, Program(setup.equations, model))
+        blocks = setup.weighting.blocks(clouds, fit)
+        return DeviceSystem(program, blocks, fit.units, setup.rng(8, state["iteration"]))
+
     def advance(self, state: State) -> State:
         setup, options = self._setup, self._options
         fit, clouds = restore_fit(setup.equations, state["fit"]), unpack_clouds(state["clouds"])
         assert isinstance(fit.model, DeepModel)
-        system = setup.weighting.system(clouds, fit)
+        system = self._system(clouds, fit, state)
         cost = system.gigaflops + _STEP_OVERHEAD
         steps = int(min(_ROUND_STEPS, math.ceil(_ROUND_GIGAFLOPS / cost), self._steps_left(state)))
         is_rough = not state["trail"] or state["trail"][-1][1] > _ROUGH
@@ -86,7 +115,7 @@ class LmStage:
         for _ in range(steps if math.isfinite(now.loss) else 0):
             now = step(system, now, options, metric)
             lowest = now if now.loss <= lowest.loss else lowest
-        candidate = network = fit.moved(lowest.parameters)
+        candidate = network = fit.moved(np.asarray(lowest.parameters))
         spent = state["gigaflops"] + steps * cost
         if options.tangent and lowest.loss < _TANGENT_LOSS and not setup.equations.problem.data:
             tangent, work = self._tangent(network, clouds, state)
@@ -100,13 +129,13 @@ class LmStage:
         verdict, snapshots = setup.assessor.judge(
             candidate,
             state["snapshots"],
-            factor,
+            factor if isinstance(factor, Triangle) else None,
             system.rows,
             state["amplification"],
         )
         best = better(state["best"], candidate, verdict)
         least = min([verdict.residual, *(residual for _, residual in state["trail"][-1:])])
-        fit = Fit(fit.model, now.parameters, reweighted_data(fit.units, verdict))
+        fit = Fit(fit.model, np.asarray(now.parameters), reweighted_data(fit.units, verdict))
         state = state | {
             "best": best,
             "iteration": state["iteration"] + steps,
@@ -116,7 +145,7 @@ class LmStage:
             "trail": [*state["trail"], [spent, least]],
             "fit": fit.as_state(),
             "damping": now.damping,
-            "previous_step": now.previous_step,
+            "previous_step": np.asarray(now.previous_step),
         }
         if not math.isfinite(lowest.loss):
             return state
@@ -146,11 +175,14 @@ class LmStage:
             old if len(old) < 3 else Cloud.joined([old, new]).with_measure(old.weights.sum())
             for old, new in zip(clouds, more, strict=True)
         ]
-        system = self._setup.weighting.system(clouds, fit)
+        system = self._system(clouds, fit, state)
         residuals, jacobian = system.residuals(fit.parameters), system.jacobian(fit.parameters)
         norms = jacobian.column_norms()
         ridge = np.full(len(norms), max(1e-5 * np.linalg.norm(residuals), 1e-16 * np.linalg.norm(norms)))
-        move, model = factorize(jacobian, residuals, ridge, 0 * ridge, norms).step, TangentModel(fit.model)
+        move, model = (
+            np.asarray(jacobian.factorize(residuals, ridge, 0 * ridge, norms).step),
+            TangentModel(fit.model),
+        )
         return Fit(
             model, model.parameters(fit.parameters, move), fit.units
         ), system.gigaflops + 4 * _STEP_OVERHEAD

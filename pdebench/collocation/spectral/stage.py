@@ -8,13 +8,13 @@ from pydantic import PositiveFloat, PositiveInt
 
 from pdebench.collocation.assessment import Verdict, reweighted_data
 from pdebench.collocation.fit import Fit, restore_fit
-from pdebench.collocation.linear_solve import solve_weights
-from pdebench.collocation.pilot import in_units
-from pdebench.collocation.refinement import refined, strained_corners, usefulness, with_families
 from pdebench.collocation.rim import find_rim
 from pdebench.collocation.sampling import Graded
 from pdebench.collocation.scaling import measured_units, mismatch
-from pdebench.collocation.stage import Setup, at_rounding_level, better, pack_clouds
+from pdebench.collocation.spectral.linear_solve import solve_weights
+from pdebench.collocation.spectral.pilot import in_units
+from pdebench.collocation.spectral.refinement import refined, strained_corners, usefulness
+from pdebench.collocation.stage import Setup, Stage, at_rounding_level, better, pack_clouds
 from pdebench.geometry.cloud import Cloud
 from pdebench.networks.singular import CornerPoles, DiffusionLayer, RimSources
 from pdebench.networks.spectral import SpectralModel
@@ -30,7 +30,7 @@ class SpectralOptions(Schema):
     gigaflops: PositiveFloat  # the budget for factorisations
 
 
-class SpectralStage:
+class SpectralStage(Stage):
     def __init__(self, setup: Setup, options: SpectralOptions, most_steps: int | None) -> None:
         self._setup, self._options, self._most_steps = setup, options, most_steps or math.inf
 
@@ -70,6 +70,15 @@ class SpectralStage:
             or verdict["numerical"] < 1e-6 * verdict["estimate"]
         )
 
+    def promise(self, state: State) -> float:
+        """Five times the work for a basis whose last level gained as much as on a smooth solution."""
+        residuals = state["residuals"]
+        return 5.0 if len(residuals) > 1 and residuals[-1] < _SLOW * min(residuals[:-1]) else 1.0
+
+    def may_overtake(self, state: State, estimate: float) -> bool:
+        """A basis can converge all at once, so it goes on while the other stage is poor."""
+        return bool(estimate > 1e-4 or state["best"]["verdict"]["numerical"] <= 100 * estimate)
+
     def advance(self, state: State) -> State:
         setup, equations = self._setup, self._setup.equations
         fit = restore_fit(equations, state["fit"])
@@ -80,7 +89,7 @@ class SpectralStage:
         solved = solve_weights(system, fit.parameters, equations.is_linear, int(most_steps))
         fit = fit.moved(solved.parameters)
         verdict, snapshots = setup.assessor.judge(
-            fit, state["snapshots"], solved.factor, system.rows, fit.units.scales.max(axis=0)
+            fit, state["snapshots"], solved.factor, system.rows, fit.units.largest_scales
         )
         state = state | {
             "best": better(state["best"], fit, verdict),
@@ -118,8 +127,7 @@ class SpectralStage:
         has_stalled = len(lowest) > 1 and lowest[-1] > _STALLED * lowest[-2]
         model = refined(fit.model, gains, solved.physics_loss / system.rows, most, has_stalled)
         if not state["has_corners"] and len(residuals) > 2 and residuals[-1] > _SLOW * residuals[-2]:
-            enriched = with_families(
-                model,
+            enriched = model.with_added(
                 [[*foci.singularities, *find_rim(equations.problem, r)] for r, foci in enumerate(setup.foci)],
             )
             model, state["has_corners"] = enriched if enriched.size <= most else model, True

@@ -4,15 +4,15 @@ import math
 from typing import Any
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 import optax
 
+from pdebench import devices
+from pdebench.collocation.deep.program import Program, Table, unit_arrays
+from pdebench.collocation.deep.start import first_fit, training_clouds
 from pdebench.collocation.equations import Terms
-from pdebench.collocation.fit import physical, restore_fit
-from pdebench.collocation.network_start import first_fit, training_clouds
-from pdebench.collocation.stage import Setup, at_rounding_level, better, pack_clouds, unpack_clouds
-from pdebench.formulas.symbolic import Expr, evaluate
+from pdebench.collocation.fit import restore_fit
+from pdebench.collocation.stage import Setup, Stage, at_rounding_level, better, pack_clouds, unpack_clouds
 from pdebench.networks.deep import DeepModel
 from pdebench.optimizers.first_order import FirstOrderOptions, pack_state, transformation, unpack_state
 from pdebench.training.method import State
@@ -21,7 +21,7 @@ _ROUND_STEPS, _INTERIOR_POINTS = 500, 1000
 _RATES = {"adam": 1e-2, "sgd": 1e-2, "adadelta": 1.0, "rmsprop": 1e-3, "adagrad": 1e-1}
 
 
-class GradientStage:
+class GradientStage(Stage):
     def __init__(self, setup: Setup, model: DeepModel, name: str, options: FirstOrderOptions) -> None:
         self._setup, self._model, self._is_lbfgs = setup, model, name == "lbfgs"
         self._options = options.filled(
@@ -32,7 +32,7 @@ class GradientStage:
         )
         self._steps = self._options.steps or 0
         self._compiled_round = jax.jit(self._round)
-        self._known: list[list[Expr]] = []  # by block, the terms that its rows hold
+        self._program = Program(setup.equations, model)
 
     def start(self, rough: State) -> State:
         fit = first_fit(self._setup, self._model, rough)
@@ -43,7 +43,7 @@ class GradientStage:
             "amplification": rough["verdict"]["amplification"],
             "fit": fit.as_state(),
             "clouds": pack_clouds(training_clouds(self._setup, _INTERIOR_POINTS, self._setup.rng(3))),
-            "optimizer": pack_state(self._optimizer.init(self._split(fit.parameters))),
+            "optimizer": pack_state(self._optimizer.init(self._program.variables(fit.parameters))),
         }
 
     def is_finished(self, state: State) -> bool:
@@ -56,19 +56,20 @@ class GradientStage:
     def advance(self, state: State) -> State:
         setup = self._setup
         fit, clouds = restore_fit(setup.equations, state["fit"]), unpack_clouds(state["clouds"])
-        blocks = [setup.weighting.block(index, cloud, fit.units) for index, cloud in enumerate(clouds)]
-        self._known = [list(block.known) for block in blocks]
-        tables = [(block.points, block.weights.T, list(block.known.values())) for block in blocks]
+        blocks = setup.weighting.blocks(clouds, fit)
+        tables = devices.spread([Table.of(block).filled(jax.local_device_count()) for block in blocks])
         steps, rng = min(_ROUND_STEPS, self._steps - state["iteration"]), setup.rng(4, state["iteration"])
         # A minibatch takes its points from each part anew at every step.
         batch = self._options.batch
         picks = [
-            rng.integers(len(c), size=(_ROUND_STEPS, batch)) if batch and batch < len(c) else None
-            for c in clouds
+            rng.integers(len(t.points), size=(_ROUND_STEPS, batch))
+            if batch and batch < len(t.points)
+            else None
+            for t in tables
         ]
-        variables = self._split(fit.parameters)
+        variables = self._program.variables(fit.parameters)
         memory = unpack_state(jax.eval_shape(self._optimizer.init, variables), state["optimizer"])
-        units = fit.units.offsets, fit.units.scales, fit.units.constants
+        units = unit_arrays(fit.units)
         variables, memory = self._compiled_round(variables, memory, units, tables, picks, steps)
         fit = fit.moved(np.concatenate([np.ravel(leaf) for leaf in jax.tree.leaves(variables)]))
         system = setup.weighting.system(clouds, fit)
@@ -90,32 +91,20 @@ class GradientStage:
             "optimizer": pack_state(memory),
         }
 
-    def _split(self, parameters: np.ndarray) -> tuple[list[Any], Any]:
-        """Each network's layers, and the constants."""
-        model = self._model
-        networks = [model.wiring.layers(parameters[model.columns(copy)]) for copy in range(model.copies)]
-        return networks, parameters[model.size :]
-
     def _round(
         self, variables: Any, memory: Any, units: Any, tables: list[Any], picks: list[Any], steps: Any
     ) -> Any:
         def one_step(index: Any, carried: Any) -> Any:
             variables, memory = carried
 
+            def block_loss(variables: Any, terms: Terms, table: Table, pick: Any) -> Any:
+                rows = table if pick is None else jax.tree.map(lambda column: column[pick[index]], table)
+                squares = self._program.residuals(terms, variables, units, rows) ** 2
+                return squares.sum() * len(table.points) / len(rows.points)
+
             def loss(variables: Any) -> Any:
-                total = 0.0
-                for terms, known, table, pick in zip(
-                    self._setup.equations.terms, self._known, tables, picks, strict=True
-                ):
-                    rows = (
-                        table
-                        if pick is None
-                        else jax.tree.map(lambda column, k=pick[index]: column[k], table)
-                    )
-                    total += (
-                        self._block_loss(terms, known, rows, variables, units) * len(table[0]) / len(rows[0])
-                    )
-                return total
+                blocks = zip(self._setup.equations.terms, tables, picks, strict=True)
+                return sum(block_loss(variables, *block) for block in blocks)
 
             if self._is_lbfgs:
                 value, gradient = optax.value_and_grad_from_state(loss)(variables, state=memory)
@@ -127,12 +116,3 @@ class GradientStage:
             return optax.apply_updates(variables, updates), memory
 
         return jax.lax.fori_loop(0, steps, one_step, (variables, memory))
-
-    def _block_loss(self, terms: Terms, known: list[Expr], rows: Any, variables: Any, units: Any) -> Any:
-        (points, weights, columns), (networks, constants), (offsets, scales, sizes) = rows, variables, units
-        space, model, jets = self._setup.equations.space_of([terms]), self._model, []
-        for _, region, shift in terms.part.sides:
-            outputs = model.jets(region, space, networks[region % model.copies], points + shift, jnp)
-            jets.append(physical(outputs, offsets[region], scales[region]))
-        values = dict(zip(known, columns, strict=True)) | terms.varying(space, jets, constants * sizes)
-        return jnp.sum((weights * jnp.stack(evaluate(terms.residuals, values, jnp), axis=1)) ** 2)

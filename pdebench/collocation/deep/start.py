@@ -17,7 +17,7 @@ _CORNER_POINTS = 12
 def first_fit(setup: Setup, model: DeepModel, rough: State) -> Fit:
     """Random weights, with the units and the inferred constants of the rough solution."""
     before = restore_fit(setup.equations, rough["fit"])
-    units = replace(before.units, data_weights=1 / before.units.scales.max(axis=0))
+    units = replace(before.units, data_weights=1 / before.units.largest_scales)
     return Fit(model, np.r_[model.initial(setup.rng(2)), before.parameters[before.model.size :]], units)
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from scipy.linalg import blas, qr
@@ -11,12 +10,12 @@ from pdebench.collocation.system import System
 from pdebench.networks.families import MOST_DEGREE
 from pdebench.networks.singular import CornerPoles, RimSources
 from pdebench.networks.spectral import SpectralModel
-from pdebench.optimizers.damped import Factor
+from pdebench.optimizers.banded import Triangle
 
 Axis = tuple[int, int, int]  # region, family, and which of its degrees
 
 
-def usefulness(model: SpectralModel, parameters: np.ndarray, factor: Factor) -> dict[Axis, float]:
+def usefulness(model: SpectralModel, parameters: np.ndarray, factor: Triangle) -> dict[Axis, float]:
     """By how much the loss would rise without the highest functions of each degree, for each function.
 
     The others are refitted, so this holds in a dependent basis too, where a weight's size says nothing.
@@ -34,7 +33,7 @@ def usefulness(model: SpectralModel, parameters: np.ndarray, factor: Factor) -> 
     return found
 
 
-def _loss_without(places: np.ndarray, parameters: np.ndarray, factor: Factor) -> float:
+def _loss_without(places: np.ndarray, parameters: np.ndarray, factor: Triangle) -> float:
     first = places.min()  # R⁻ᵀ is lower triangular
     picks = np.zeros((len(parameters) - first, len(places)), order="F")
     picks[places - first, np.arange(len(places))] = 1
@@ -99,8 +98,3 @@ def _raised(model: SpectralModel, axes: list[Axis], ratio: float) -> SpectralMod
             axis, min(degree, MOST_DEGREE if axis else family.most_first_degree)
         )
     return model.with_families(families)
-
-
-def with_families(model: SpectralModel, added: list[list[Any]]) -> SpectralModel:
-    """`added` holds further families for each region."""
-    return model.with_families([[*own, *more] for own, more in zip(model.families, added, strict=True)])

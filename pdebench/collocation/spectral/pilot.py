@@ -6,10 +6,9 @@ import numpy as np
 
 from pdebench.collocation.assessment import as_state
 from pdebench.collocation.fit import Fit, Units
-from pdebench.collocation.linear_solve import solve_weights
-from pdebench.collocation.refinement import with_families
 from pdebench.collocation.sampling import Sampler, SamplerOptions
 from pdebench.collocation.scaling import first_units, measured_units, mismatch, with_slopes
+from pdebench.collocation.spectral.linear_solve import solve_weights
 from pdebench.collocation.stage import Setup
 from pdebench.collocation.weighting import Weighting
 from pdebench.errors import InputError
@@ -29,7 +28,7 @@ def rough_solution(setup: Setup) -> State:
     model = SpectralModel(
         ((family,),) * len(equations.regions), equations.frames, len(equations.problem.unknowns)
     )
-    model = with_families(model, [foci.holes for foci in setup.foci])
+    model = model.with_added([foci.holes for foci in setup.foci])
     sampler, rng = Sampler(equations, setup.foci, "sobol", SamplerOptions()), setup.rng(0)
     counts = sampler.counts([3 * model.functions(region) + 200 for region in equations.regions])
     clouds = sampler.crowded(counts, rng, [[]] * len(equations.regions), chebyshev=True)
@@ -42,8 +41,8 @@ def rough_solution(setup: Setup) -> State:
         units = measured_units(equations, setup.assessor.even_clouds, fit)
         if not remaining or (remaining < _ROUNDS - 1 and mismatch(fit.units, units) < 2):
             break
-        fit = in_units(fit, replace(units, data_weights=1 / units.scales.max(axis=0)))
-    verdict, _ = setup.assessor.judge(fit, [], solved.factor, system.rows, units.scales.max(axis=0))
+        fit = in_units(fit, replace(units, data_weights=1 / units.largest_scales))
+    verdict, _ = setup.assessor.judge(fit, [], solved.factor, system.rows, units.largest_scales)
     return as_state(fit, verdict)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pdebench.collocation.system import System
-from pdebench.optimizers.damped import Factor
+from pdebench.optimizers.banded import Triangle
 from pdebench.optimizers.levenberg_marquardt import LmOptions, begin, step
 
 # A basis on a box is nearly dependent on a smaller region. The ridge picks the small weights.
@@ -18,7 +18,7 @@ class Solved(NamedTuple):
     parameters: np.ndarray
     loss: float
     physics_loss: float  # without the readings
-    factor: Factor | None  # None if the residuals or their slopes are not finite
+    factor: Triangle | None  # None if the residuals or their slopes are not finite
     steps: int
 
 
@@ -38,11 +38,12 @@ def solve_weights(system: System, parameters: np.ndarray, is_linear: bool, most_
             step(system, now, options, ridge=_RIDGE if is_linear else _NEWTON_RIDGE),
             steps + 1,
         )
-        if now.factor is None:
-            break
+        if not isinstance(now.factor, Triangle):
+            return Solved(now.parameters, now.loss, now.loss, None, steps)
         # The misfit to noisy readings never vanishes: progress is measured against the rest.
         reducible = np.sum(now.residuals[~is_data] ** 2) + 1e-9 * now.loss
         promised = np.sum((now.factor.triangle @ now.factor.step) ** 2)
         if promised < (0.3 if before.damping <= gentle else 1e-3) * reducible or now.loss < 1e-31:
             break
+    assert isinstance(now.factor, Triangle | None)
     return Solved(now.parameters, now.loss, float(np.sum(now.residuals[~is_data] ** 2)), now.factor, steps)

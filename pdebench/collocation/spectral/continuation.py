@@ -7,14 +7,13 @@ from functools import lru_cache
 import numpy as np
 
 from pdebench.collocation.fit import Fit, restore_fit
-from pdebench.collocation.pilot import rough_solution
-from pdebench.collocation.spectral_stage import SpectralOptions, SpectralStage
-from pdebench.collocation.stage import Setup
+from pdebench.collocation.spectral.pilot import rough_solution
+from pdebench.collocation.spectral.stage import SpectralOptions, SpectralStage
+from pdebench.collocation.stage import Setup, Stage
 from pdebench.collocation.weighting import unweighted
 from pdebench.geometry.draws import fixed_draw
 from pdebench.networks.families import Polynomials
 from pdebench.networks.spectral import SpectralModel
-from pdebench.optimizers.damped import factorize
 from pdebench.problems.problem import Problem
 from pdebench.training.method import State
 
@@ -35,7 +34,7 @@ def is_initial_value_problem(problem: Problem) -> bool:
     )
 
 
-class WithContinuation:
+class WithContinuation(Stage):
     """The spectral stage. Stuck on a nonlinear initial value problem, it lengthens the span in steps.
 
     Meanwhile `march` holds the state on the current span, and the fit on the last span that was solved.
@@ -54,6 +53,12 @@ class WithContinuation:
 
     def is_finished(self, state: State) -> bool:
         return state["march"] is None and self._whole.is_finished(state)
+
+    def promise(self, state: State) -> float:
+        return self._whole.promise(state)
+
+    def may_overtake(self, state: State, estimate: float) -> bool:
+        return self._whole.may_overtake(state, estimate)
 
     def advance(self, state: State) -> State:
         if state["march"] is not None:
@@ -134,4 +139,4 @@ def _extended(short: Setup, solved: State, long: Setup) -> Fit:
     )
     jacobian = system.jacobian(fit.parameters)
     norms = jacobian.column_norms()
-    return fit.moved(factorize(jacobian, gaps, 1e-4 * norms, 0 * norms, norms).step)
+    return fit.moved(jacobian.factorize(gaps, 1e-4 * norms, 0 * norms, norms).step)

@@ -1,0 +1,111 @@
+"""One try at one slab: a first guess, Newton's method, and the verdict on its patches."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pdebench.collocation.fit import Fit, Units
+from pdebench.collocation.patches.line import Line
+from pdebench.collocation.patches.shaping import next_shape
+from pdebench.collocation.patches.slab import Slab
+from pdebench.formulas.symbolic import evaluate_columns
+from pdebench.networks.patches import Cells, PatchModel
+from pdebench.optimizers.chain import ChainFactor
+from pdebench.optimizers.correctors import corrected
+
+_NEWTON_STEPS, _CORRECTORS = 5, 8
+_OVERHEAD = 0.15  # gigaflops that stand for the rest of a Newton step
+
+
+class Try(NamedTuple):
+    fit: Fit | None  # None if the slab has to be tried again
+    cells: Cells  # of the next try
+    duration: float
+    misfit: float  # the root mean square over the line
+    looseness: float  # how much error a unit of misfit may stand for
+    gigaflops: float
+
+
+@dataclass(frozen=True)
+class March:
+    line: Line
+    units: Units
+    digits: float
+    guide: Fit | None  # a coarser solution for all times
+
+    @property
+    def degrees(self) -> tuple[int, int]:
+        return round(4 + self.line.equations.space.order + 0.85 * self.digits), round(4.5 + 0.5 * self.digits)
+
+    def attempt(self, before: Fit | None, start: float, cells: Cells, duration: float) -> Try:
+        line = self.line
+        stop = line.fixed_times[line.fixed_times > start][0]
+        steps = np.ceil((stop - start) / duration - 0.05)
+        end = stop if steps <= 1 else start + (stop - start) / steps
+        slabs, unknowns = np.zeros(len(cells.left), int), self.units.scales.shape[1]
+        model = PatchModel(np.array([start, end]), slabs, cells, self.degrees, unknowns)
+        slab = Slab(line, model, self.units, before)
+        with np.errstate(all="ignore"):
+            parameters, residuals, factor, work = _newton(slab, self._guess(slab, before), 10**-self.digits)
+        if factor is None:
+            return Try(None, cells, (end - start) / 3, np.inf, np.inf, work)
+        fit, misfits = Fit(model, parameters, self.units), slab.misfits(residuals)
+        is_good, cells, duration = next_shape(line, fit, misfits, 10**-self.digits)
+        noise = np.random.default_rng(0).normal(size=(len(slabs), model.size // len(slabs)))
+        looseness = np.linalg.norm(factor.back_substitute(noise)) / np.linalg.norm(noise)
+        misfit = np.sqrt(model.cells.widths @ misfits**2 / line.length)
+        return Try(fit if is_good else None, cells, duration, float(misfit), float(looseness), work)
+
+    def _guess(self, slab: Slab, before: Fit | None) -> np.ndarray:
+        """The values at the slab's start, plus whatever change the guide shows."""
+        model, stencil = slab.model, slab.stencil
+        patches, unknowns, across, along = model.shape
+        values = np.zeros((patches, across, along, unknowns))
+        for region in self.line.equations.regions:
+            own = model.cells.region == region
+            inside, bottom = (
+                slab.points[own, spot].reshape(-1, 2) for spot in (stencil.inside, stencil.bottom)
+            )
+            first = before.outputs(region, bottom) if before else self._initial_values(region, bottom)
+            if self.guide:
+                first = first - self.guide.outputs(region, bottom)
+                values[own] = self.guide.outputs(region, inside).reshape(-1, across, along, unknowns)
+            values[own] += first.reshape(-1, across, 1, unknowns)
+        return (values.reshape(patches, -1, unknowns).transpose(0, 2, 1) @ stencil.fitting).ravel()
+
+    def _initial_values(self, region: int, points: np.ndarray) -> np.ndarray:
+        offsets, scales = self.units.offsets[region], self.units.scales[region]
+        values = self.guide.outputs(region, points) if self.guide else np.zeros((len(points), len(scales)))
+        for unknown, value in filter(None, (c.dirichlet for c in self.line.initial[region].part.conditions)):
+            given = evaluate_columns([value], self.line.equations.problem.at(points), len(points))[:, 0]
+            values[:, unknown] = (given - offsets[unknown]) / scales[unknown]
+        return values
+
+
+def _newton(
+    slab: Slab, guess: np.ndarray, tolerance: float
+) -> tuple[np.ndarray, np.ndarray, ChainFactor | None, float]:
+    """Undamped, since a slab on which that fails is better shortened. Then the factor is None."""
+    slab.weigh(guess)
+    parameters, residuals, work = guess, slab.residuals(guess), 0.0
+    for _ in range(_NEWTON_STEPS):
+        jacobian = slab.jacobian(parameters)
+        factor, work = jacobian.factorize(), work + jacobian.gigaflops + _OVERHEAD
+        step = -factor.solve(jacobian.transposed_times(residuals))
+        move, after = corrected(
+            lambda move, origin=parameters: slab.residuals(origin + move),
+            jacobian.transposed_times,
+            factor.solve,
+            step,
+            _CORRECTORS,
+        )
+        if not after @ after < max(1.1 * residuals @ residuals, tolerance**2):
+            break
+        parameters, residuals = parameters + move, after
+        gradient = jacobian.transposed_times(residuals)
+        if gradient @ factor.solve(gradient) < max(
+            0.03 * residuals @ residuals, (0.01 * tolerance) ** 2, 1e-30
+        ):
+            return parameters, residuals, factor, work
+    return parameters, residuals, None, work

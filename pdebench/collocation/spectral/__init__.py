@@ -1,0 +1,1 @@
+"""Solves in a linear basis that grows until the residual stops falling."""

@@ -1,0 +1,44 @@
+# What is timed beside the contest. `run` holds the command's words, and `python` a program.
+# `needs` names an input that features.py makes first, and its size.
+Adam:
+  1,000 points, 5,000 steps: {run: problem=petal optimizer=adam optimizer.steps=5000}
+  10,000 points, 1,000 steps: {run: problem=petal optimizer=adam optimizer.steps=1000 sampler.interior=10000}
+L-BFGS:
+  1,000 points, 2,000 steps: {run: problem=petal optimizer=lbfgs optimizer.steps=2000}
+  10,000 points, 500 steps: {run: problem=petal optimizer=lbfgs optimizer.steps=500 sampler.interior=10000}
+LM:
+  400 parameters, 1,000 points, 100 steps:
+    run: problem=petal network=densenet network.grow=false optimizer.steps=100 sampler.interior=1000
+  400 parameters, 10,000 points, 100 steps:
+    run: problem=petal network=densenet network.grow=false optimizer.steps=100 sampler.interior=10000
+  5,000 parameters, 50,000 residuals, 2 steps:
+    run: problem=petal network=mlp network.width=49 network.depth=3 optimizer.steps=2 sampler=sobol
+      sampler.interior=48000 sampler.boundary=2000
+  13,000 parameters, sketched, 40 steps:
+    run: problem=petal network=mlp network.width=80 network.depth=3 optimizer.steps=40 sampler=sobol
+      sampler.interior=2500 sampler.boundary=500
+RBF:
+  plain: {run: problem=poisson network=rbf}
+  compound, 1,600 points: {run: problem=poisson network=compound_rbf}
+BSDE:
+  10 dimensions: {run: problem=hjb problem.dimension=10}
+  100 dimensions: {run: problem=hjb}
+  1,000 dimensions, 100 steps: {run: problem=hjb problem.dimension=1000 optimizer.steps=100}
+Hard constraints:
+  a square: {run: problem=poisson constraints=hard}
+  a petal: {run: problem=petal constraints=hard tol=1e-8}
+Polygon:
+  50 vertices: {needs: [polygon, 50], run: problem=polygon.yaml tol=1e-8}
+  5,000 vertices: {needs: [polygon, 5000], run: problem=polygon.yaml tol=1e-8}
+STL:
+  320 triangles: {needs: [solid, 2], run: problem=solid.yaml tol=1e-8}
+  20,480 triangles: {needs: [solid, 5], run: problem=solid.yaml tol=1e-8}
+eval:
+  100 points: {needs: [points, 100], run: eval solved points.csv u_x}
+  1,000,000 points: {needs: [points, 1000000], run: eval solved points.csv u_x}
+Sweep:
+  3 jobs: {run: -m problem=flower seed=0,1,2}
+  30 jobs: {run: "-m problem=flower,poisson,petal seed=range(0,10)"}
+Python:
+  1 solve: {python: "import pdebench; pdebench.solve('flower')"}
+  30 solves: {python: "import pdebench; [pdebench.solve('flower', seed=seed) for seed in range(30)]"}
