@@ -25,7 +25,7 @@ def load_problem(problem: ProblemSpec, overrides: Mapping[str, Any] | None = Non
         re.sub(r"^[+~]*", r"\g<0>problem.", key): value for key, value in plain(overrides or {}).items()
     }
     source = load_source(problem, changes)
-    with double_precision():
+    with double_precision(source):
         methods.check_problem(methods.build_problem(source))
     return source
 

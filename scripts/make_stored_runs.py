@@ -9,7 +9,11 @@ import sys
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parents[1] / "tests" / "runs"
-POINTS = {"plate.yaml": "x,y\n0.3,0.1\n0.4,0.4\n", "rod.yaml": "x\n0.25\n0.6\n"}
+POINTS = {
+    "plate.yaml": "x,y\n0.3,0.1\n0.4,0.4\n",
+    "rod.yaml": "x\n0.25\n0.6\n",
+    "front.yaml": "x,t\n0.3,0.1\n0.6,0.9\n",
+}
 
 
 def main() -> None:

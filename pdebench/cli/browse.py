@@ -30,7 +30,7 @@ def check(command: Namespace) -> int:
     job = compose(words.single(), command.problem.removeprefix("problem="))
     folder = HydraSettings(words.for_hydra).folder("run.dir", job)
 
-    with double_precision():
+    with double_precision(job.source):
         problem = methods.build_problem(job.source)
         print(methods.describe_problem(problem), flush=True)
         # The picture comes before the checks: it is most useful when one of them fails.

@@ -11,9 +11,9 @@ from pdebench.cli.parser import parse_command
 from pdebench.errors import InputError
 
 
-def main() -> int:
+def main(words: list[str] | None = None) -> int:
     _prepare_process()
-    return execute(sys.argv[1:])
+    return execute(sys.argv[1:] if words is None else words)
 
 
 def execute(words: list[str]) -> int:
@@ -50,7 +50,6 @@ def _prepare_process() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(user_cache_path("pdebench") / "jax"))
     os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.02")
-    os.environ["JAX_ENABLE_X64"] = "1"
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name such as λ must not crash an ASCII terminal
         sys.stdout.reconfigure(errors="backslashreplace")
     # A cache that is read-only, or was cut short by a kill, costs only the time to compile.

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pdebench.cli.hydra_settings import HydraSettings
 from pdebench.cli.overrides import Words
+from pdebench.cli.worker import Worker
 from pdebench.configuration.compose import amended, compose
 from pdebench.configuration.job import Job
 from pdebench.configuration.overrides import Overrides
@@ -14,7 +15,6 @@ from pdebench.errors import InputError
 from pdebench.runs.folder import RunFolder
 from pdebench.runs.report import blank_report, is_complete, is_usable
 from pdebench.runs.summary import Run, read_runs, write_summary
-from pdebench.runs.worker import Worker
 from pdebench.training.signals import STOP_SIGNALS, on_signals
 
 

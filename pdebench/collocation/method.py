@@ -64,7 +64,7 @@ class Collocation:
         turn = self._whose_turn(states)
         if turn == len(states):
             states.append(self._stages[turn].start(_guide(states[0]["best"], state["rough"])))
-        if turn is not None:
+        elif turn is not None:
             before, states[turn] = states[turn]["best"], self._stages[turn].advance(states[turn])
             if states[turn]["best"] is not before and self._stages[turn].wants_second_opinion:
                 other = states[0]["best"] if turn else state["rough"]
@@ -135,8 +135,9 @@ class Collocation:
             return False
         if index >= len(states):
             return True
-        return not stage.is_finished(states[index]) and stage.may_overtake(
-            states[index], verdict["numerical"]
+        own = states[index]
+        return not stage.is_finished(own) and (
+            not own["best"] or stage.may_overtake(own, verdict["numerical"])
         )
 
 

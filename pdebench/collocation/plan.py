@@ -36,10 +36,12 @@ def plan_stages(setup: Setup, settings: Settings) -> list[Stage]:
         options = network.options(AutoOptions, "network")
         if wants_network:
             return [_deep(setup, settings, "densenet", options.densenet)]
-        first = _spectral(setup, settings, options.spectral)
-        if options.patches and not obstacle(setup.equations):
-            return [first, PatchStage(setup, options.patches)]
-        return [first, _deep(setup, settings, "densenet", options.densenet)]
+        patches = None if obstacle(setup.equations) else options.patches
+        return [
+            _spectral(setup, settings, options.spectral),
+            *([PatchStage(setup, patches)] if patches else []),
+            _deep(setup, settings, "densenet", options.densenet),
+        ]
     if wants_network:
         raise InputError(
             f"network={network.name} is linear in its weights: it has no activation, and only optimizer=lm "

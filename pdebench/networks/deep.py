@@ -23,7 +23,7 @@ ARCHITECTURES: dict[str, type[Architecture]] = {
 }
 
 # Compiled programs take fixed numbers of points, so that new points never mean a new compilation.
-_FORWARD_POINTS, _GRADIENT_POINTS = 512, 128
+_FORWARD_POINTS, _GRADIENT_POINTS = 512, 256
 
 
 @dataclass(frozen=True)
@@ -94,11 +94,12 @@ def _programs(wiring: Wiring, space: JetSpace) -> tuple[Callable[..., Any], Call
 def _in_chunks(
     program: Callable[..., Any], size: int, parameters: np.ndarray, *arrays: np.ndarray
 ) -> np.ndarray:
+    import jax
+
     count = len(arrays[0])
     padded = [np.concatenate([a, np.zeros((-count % size, *a.shape[1:]))]) for a in arrays]
-    results = [
-        program(parameters, *(a[start : start + size] for a in padded)) for start in range(0, count, size)
-    ]
+    with jax.enable_x64(True):
+        results = [program(parameters, *(a[k : k + size] for a in padded)) for k in range(0, count, size)]
     return np.concatenate(results)[:count]
 
 

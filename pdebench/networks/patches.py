@@ -1,6 +1,6 @@
 """A Chebyshev polynomial on each of many rectangles of (x, t). A slab is a row of patches side by side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -47,6 +47,17 @@ class PatchModel:
     def from_description(cls, description: dict[str, Any], unknowns: int) -> "PatchModel":
         cells, (across, along) = Cells(**description["cells"]), description["degrees"]
         return cls(description["times"], description["slab"], cells, (across, along), unknowns)
+
+    @classmethod
+    def stacked(cls, slabs: list[dict[str, Any]], unknowns: int) -> "PatchModel":
+        """From the descriptions of single slabs that follow one another."""
+        rows = [Cells(**slab["cells"]) for slab in slabs]
+        return replace(
+            cls.from_description(slabs[0], unknowns),
+            times=np.array([slabs[0]["times"][0], *(slab["times"][1] for slab in slabs)]),
+            slab=np.repeat(np.arange(len(rows)), [len(row.left) for row in rows]),
+            cells=Cells(*map(np.concatenate, zip(*rows, strict=True))),
+        )
 
     def describe(self) -> dict[str, Any]:
         layout = {"times": self.times, "slab": self.slab, "cells": self.cells._asdict()}

@@ -95,7 +95,7 @@ def _rotate_into(triangle: np.ndarray, right: np.ndarray, band: np.ndarray) -> N
     This is LAPACK's dtpqrt with dgeqrt for the panels: that one is recursive, and 1.5 times as fast in all.
     """
     size = len(triangle)
-    width = int(np.clip(size // 8, 32, 192))
+    width = size if size <= 64 else min(max(size // 8, 48), 192)
     for start in range(0, size, width):
         end = min(start + width, size)
         own, count = slice(start, end), end - start

@@ -16,6 +16,9 @@ _INTERIOR_POINTS = 1600
 _WORTHWHILE = 0.9  # a smaller gain in the estimate does not show that the error itself has fallen
 
 
+_GOOD_ENOUGH = 1e-11  # the large weights of a further layer would bring more rounding than they remove
+
+
 def point_counts(setup: Setup) -> list[int]:
     equations = setup.equations
     regions, problem = len(equations.regions), equations.problem
@@ -50,6 +53,7 @@ class LayerStage(Stage):
             not any(row["accepted"] for row in layers[-options.patience :])
             or len(layers) >= options.layers
             or at_rounding_level(state["best"])
+            or state["best"]["verdict"]["numerical"] < _GOOD_ENOUGH
         )
 
     def advance(self, state: State) -> State:

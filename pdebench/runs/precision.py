@@ -1,14 +1,16 @@
 """Double precision for all that a run does, without loading JAX for a method that never calls it."""
 
-import os
 import sys
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+from pdebench.problems.files import kind_of
+from pdebench.problems.source import ProblemSource
 
-def double_precision() -> AbstractContextManager[Any]:
-    # The command sets this variable, which JAX reads if it loads later. Importing it takes over a second.
-    if "jax" not in sys.modules and os.environ.get("JAX_ENABLE_X64") == "1":
+
+def double_precision(source: ProblemSource) -> AbstractContextManager[Any]:
+    """Importing JAX takes as long as an easy solve. Code that loads it later sets the precision itself."""
+    if "jax" not in sys.modules and kind_of(source.document) == "pde":
         return nullcontext()
     import jax
 

@@ -72,7 +72,7 @@ class Result:
     def restored(self) -> Any:
         """The method's own solution object, which needs double precision switched on."""
         settings = self.job.settings
-        with double_precision():
+        with double_precision(self.job.source):
             problem = methods.build_problem(self.job.source)
             return methods.method_module(settings).restore(problem, settings, self.parameters)
 
@@ -95,7 +95,7 @@ class Result:
             from pdebench.plots.run import plot_run
 
             folder.plots.mkdir(exist_ok=True)
-            with double_precision():
+            with double_precision(self.job.source):
                 plot_run(folder.plots, self.restored, self.history, self.figures, self.report)
         except Exception as error:  # a picture is never worth the result
             self.report["notes"].append(f"Some plots could not be drawn: {error!r}")

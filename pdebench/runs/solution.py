@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pdebench.errors import InputError
-from pdebench.runs.precision import double_precision
 
 if TYPE_CHECKING:
     import jax
@@ -35,8 +34,7 @@ class Solution:
     def evaluate(self, points: ArrayLike, formulas: Sequence[str] | None = None) -> np.ndarray:
         """NumPy values of `formulas` (by default the unknowns), a column each; nan outside the domain."""
         array = np.asarray(points, np.float64)
-        with double_precision():
-            values = self._field.evaluate(self._rows(array), None if formulas is None else list(formulas))
+        values = self._field.evaluate(self._rows(array), None if formulas is None else list(formulas))
         return values.reshape(*array.shape[:-1], values.shape[-1])
 
     def _rows(self, points: Any) -> Any:

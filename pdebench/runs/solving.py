@@ -39,14 +39,14 @@ class Sitting:
         self.clock = Clock(attendance.started, stored["seconds"] if stored else None)
         self.stop = threading.Event()
         self.module = methods.method_module(job.settings)
-        with double_precision(), self.clock.watching_compiler():
+        with double_precision(self.job.source), self.clock.watching_compiler():
             self.problem = methods.build_problem(job.source)
             methods.check_problem(self.problem)
             self.method = self.module.create(self.problem, job.settings)
 
     def run(self, folder: RunFolder | None) -> Result:
         """The caller holds the folder's lock."""
-        with on_signals(self.attendance.signals, self.stop.set), self.clock.watching_compiler():
+        with on_signals(self.attendance.signals, self.stop.set):
             return self._solve(None) if folder is None else self._solve_and_write(folder)
 
     def _solve_and_write(self, folder: RunFolder) -> Result:
@@ -70,7 +70,7 @@ class Sitting:
                 save_tree(folder.checkpoint, self.stored)
                 folder.write_history(checkpoint.history)
 
-        with double_precision(), progress_display(self.attendance.progress) as show:
+        with double_precision(self.job.source), progress_display(self.attendance.progress) as show:
             outcome, ending, history = train(
                 self.method, settings, self._resumed(), self.clock, self.stop, save, show
             )

@@ -22,7 +22,7 @@ class Clock:
 
     @contextmanager
     def watching_compiler(self) -> Iterator[None]:
-        if (jax := sys.modules.get("jax")) is None:  # a method that compiles has imported it by now
+        if (jax := sys.modules.get("jax")) is None:  # a stage loads it in a step before it compiles
             yield
             return
         jax.monitoring.register_event_time_span_listener(self._record)
@@ -34,7 +34,8 @@ class Clock:
     @contextmanager
     def solving(self) -> Iterator[None]:
         start, compiled = time.perf_counter(), self._compile
-        yield
+        with self.watching_compiler():
+            yield
         self._solve += max(0.0, time.perf_counter() - start - (self._compile - compiled))
 
     def _record(self, event: str, start_time: float, end_time: float, **details: str | int) -> None:

@@ -37,7 +37,7 @@ eval:
   100 points: {needs: [points, 100], run: eval solved points.csv u_x}
   1,000,000 points: {needs: [points, 1000000], run: eval solved points.csv u_x}
 Sweep:
-  3 jobs: {run: -m problem=flower seed=0,1,2}
+  3 jobs: {run: "-m problem=flower seed=0,1,2"}
   30 jobs: {run: "-m problem=flower,poisson,petal seed=range(0,10)"}
 Python:
   1 solve: {python: "import pdebench; pdebench.solve('flower')"}

@@ -16,6 +16,7 @@ SMALL_JOBS = {
         "plate.yaml",
         ["network=rbf", "network.clusters=10", "sampler.interior=200", "sampler.boundary=60"],
     ),
+    "patches": ("front.yaml", ["network=patches"]),
     "bsde": ("walk.yaml", ["optimizer.steps=100", "sampler.paths=2000"]),
 }
 

@@ -69,10 +69,14 @@ def test_quick_answers_load_nothing_heavy(word):
     assert "pdebench.cli.main" in loaded and not loaded & {"jax", "matplotlib", "scipy", "numpy"}
 
 
-def test_the_command_works_in_double_precision_when_jax_loads_late(tmp_path):
-    script = "import sys; from pdebench.cli.main import main; main(); assert 'jax' not in sys.modules; "
-    script += "import jax.numpy; assert jax.numpy.zeros(1).dtype == 'float64'"
-    subprocess.run([sys.executable, "-c", script, *ROD], cwd=tmp_path, check=True)
+def test_jax_is_loaded_only_for_a_network_which_then_trains_in_double_precision():
+    script = f"""
+import sys, pdebench
+assert pdebench.solve({str(PROBLEMS / "rod.yaml")!r}).usable and "jax" not in sys.modules
+trained = pdebench.solve({str(PROBLEMS / "rod.yaml")!r}, network="mlp", tol=1e-10)
+assert trained.relative_l2 < 1e-9 and trained.report["seconds"]["compile"] > 0
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_list_describes_every_choice(command):

@@ -75,7 +75,7 @@ def test_a_killed_job_costs_one_row_and_a_stopped_sweep_resumes(spawn, command, 
     )
     wait_for((tmp_path / "0/history.csv").exists, process)
     try:
-        (job,) = psutil.Process(process.pid).children()
+        (job,) = [job for server in psutil.Process(process.pid).children() for job in server.children()]
         job.kill()
         wait_for((tmp_path / "1/history.csv").exists, process)
         # The sweep's own process never loads JAX, so it has nothing that could grow from job to job.

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -42,6 +43,7 @@ class LmStage(Stage):
         self._programs: dict[int, Program] = {}  # by width
 
     def start(self, rough: State) -> State:
+        import_module("jax")  # not before a network's first turn, but in time for the clock to see it compile
         fit = first_fit(self._setup, self._model, rough)
         state: State = {
             "best": None,
@@ -88,7 +90,7 @@ class LmStage(Stage):
 
     def _system(self, clouds: list[Cloud], fit: Fit, state: State) -> "System | DeviceSystem":
         """On one CPU, LAPACK is faster than XLA, and formulas in NumPy save compiling."""
-        from pdebench import devices  # JAX is not loaded before a network's first turn
+        from pdebench import devices
         from pdebench.collocation.deep.device_system import DeviceSystem
         from pdebench.collocation.deep.program import Program
 
@@ -101,6 +103,10 @@ class LmStage(Stage):
         return DeviceSystem(program, blocks, fit.units, setup.rng(8, state["iteration"]))
 
     def advance(self, state: State) -> State:
+        with import_module("jax").enable_x64(True):
+            return self._round(state)
+
+    def _round(self, state: State) -> State:
         setup, options = self._setup, self._options
         fit, clouds = restore_fit(setup.equations, state["fit"]), unpack_clouds(state["clouds"])
         assert isinstance(fit.model, DeepModel)

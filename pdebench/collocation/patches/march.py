@@ -1,20 +1,26 @@
-"""One try at one slab: a first guess, Newton's method, and the verdict on its patches."""
+"""One pass through the time, slab by slab: a first guess, Newton's method, and the verdict."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from pdebench.collocation.fit import Fit, Units
+from pdebench.collocation.fit import Fit, Units, restore_fit
 from pdebench.collocation.patches.line import Line
-from pdebench.collocation.patches.shaping import next_shape
+from pdebench.collocation.patches.shaping import SHORTEST, next_shape
 from pdebench.collocation.patches.slab import Slab
 from pdebench.formulas.symbolic import evaluate_columns
 from pdebench.networks.patches import Cells, PatchModel
 from pdebench.optimizers.chain import ChainFactor
 from pdebench.optimizers.correctors import corrected
+from pdebench.training.method import State
 
 _NEWTON_STEPS, _CORRECTORS = 5, 8
+_ROUND_GIGAFLOPS = 30.0
+_FEWEST_SLABS = 8
+_MOST_FAILURES = 40  # tries in a row
+_MOST_ENTRIES = 30_000_000  # of one slab's Jacobian
 _OVERHEAD = 0.15  # gigaflops that stand for the rest of a Newton step
 
 
@@ -38,10 +44,57 @@ class March:
     def degrees(self) -> tuple[int, int]:
         return round(4 + self.line.equations.space.order + 0.85 * self.digits), round(4.5 + 0.5 * self.digits)
 
-    def attempt(self, before: Fit | None, start: float, cells: Cells, duration: float) -> Try:
+    def begun(self) -> State:
+        first = {
+            "now": self.line.start,
+            "cells": self.line.first_cells()._asdict(),
+            "duration": self._longest,
+        }
+        return first | {"slabs": [], "iteration": 0, "gigaflops": 0.0, "is_stuck": False}
+
+    def continued(self, march: State) -> State:
+        """After about a second's work, or at the end of the time."""
+        slabs, now, cells, duration = (
+            list(march["slabs"]),
+            march["now"],
+            Cells(**march["cells"]),
+            march["duration"],
+        )
+        before = restore_fit(self.line.equations, slabs[-1] | {"units": vars(self.units)}) if slabs else None
+        most_cells = _MOST_ENTRIES / (self.units.scales.shape[1] * np.prod(np.add(self.degrees, 1))) ** 2
+        spent, tries, failures, is_stuck = 0.0, 0, 0, False
+        while now < self.line.end and (failures or spent < _ROUND_GIGAFLOPS) and not is_stuck:
+            fit, cells, duration, misfit, looseness, work = self._attempt(before, now, cells, duration)
+            spent, tries, failures = spent + work, tries + 1, 0 if fit else failures + 1
+            if fit:
+                before, model = fit, fit.model.describe()
+                slabs.append(
+                    {"model": model, "parameters": fit.parameters, "misfit": misfit, "looseness": looseness}
+                )
+                now = float(model["times"][-1])
+            is_stuck = (
+                failures > _MOST_FAILURES
+                or len(cells.left) > most_cells
+                or duration < SHORTEST * self._longest
+            )
+        return {
+            "now": now,
+            "cells": cells._asdict(),
+            "duration": duration,
+            "slabs": slabs,
+            "iteration": march["iteration"] + tries,
+            "gigaflops": march["gigaflops"] + spent,
+            "is_stuck": bool(is_stuck),
+        }
+
+    @property
+    def _longest(self) -> float:
+        return (self.line.end - self.line.start) / _FEWEST_SLABS
+
+    def _attempt(self, before: Fit | None, start: float, cells: Cells, duration: float) -> Try:
         line = self.line
         stop = line.fixed_times[line.fixed_times > start][0]
-        steps = np.ceil((stop - start) / duration - 0.05)
+        steps = np.ceil((stop - start) / min(duration, self._longest) - 0.05)
         end = stop if steps <= 1 else start + (stop - start) / steps
         slabs, unknowns = np.zeros(len(cells.left), int), self.units.scales.shape[1]
         model = PatchModel(np.array([start, end]), slabs, cells, self.degrees, unknowns)
@@ -83,6 +136,10 @@ class March:
         return values
 
 
+def _moved(slab: Slab, origin: np.ndarray, move: np.ndarray) -> np.ndarray:
+    return slab.residuals(origin + move)
+
+
 def _newton(
     slab: Slab, guess: np.ndarray, tolerance: float
 ) -> tuple[np.ndarray, np.ndarray, ChainFactor | None, float]:
@@ -94,7 +151,7 @@ def _newton(
         factor, work = jacobian.factorize(), work + jacobian.gigaflops + _OVERHEAD
         step = -factor.solve(jacobian.transposed_times(residuals))
         move, after = corrected(
-            lambda move, origin=parameters: slab.residuals(origin + move),
+            partial(_moved, slab, parameters),
             jacobian.transposed_times,
             factor.solve,
             step,

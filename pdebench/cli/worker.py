@@ -1,16 +1,24 @@
 """A sweep's job in a process of its own: a crash costs one row, and the memory comes back."""
 
+import multiprocessing
 import os
-import subprocess
 import sys
 import threading
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pdebench.cli.main import main
 from pdebench.runs.folder import RunFolder
 from pdebench.runs.report import job_report
 from pdebench.training.signals import STOP_SIGNALS, on_signals
+
+# Jobs are forked from a server that has loaded these, which takes as long as an easy job itself.
+_PRELOADED = [
+    "pdebench.cli.run",
+    "pdebench.runs.solving",
+    "pdebench.collocation.method",
+    "pdebench.plots.run",
+]
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,7 @@ class Worker:
         if self.stop_file.exists():
             return
         folder, cancelled = RunFolder(self.folders[index]), threading.Event()
+        folder.log.touch()
         # The sweep's own process has its handlers already.
         with on_signals(() if os.getpid() == self.sweep_process else STOP_SIGNALS, cancelled.set):
             status = self._resume(folder, cancelled)
@@ -39,13 +48,24 @@ class Worker:
         )
 
     def _resume(self, folder: RunFolder, cancelled: threading.Event) -> int:
-        command = [sys.executable, "-P", "-m", "pdebench", "resume", str(folder.path), *self.overrides]
-        with folder.log.open("ab") as log:
-            child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        os.environ["PYTHONSAFEPATH"] = "1"  # or the server would import from the working directory
+        multiprocessing.set_start_method("spawn" if sys.platform == "win32" else "forkserver", force=True)
+        multiprocessing.set_forkserver_preload(_PRELOADED)
+        child = multiprocessing.Process(
+            target=_job, args=(folder.log, ["resume", str(folder.path), *self.overrides])
+        )
+        child.start()
         try:
-            while child.poll() is None and not (cancelled.is_set() or self.stop_file.exists()):
-                with suppress(subprocess.TimeoutExpired):
-                    child.wait(0.5)
+            while child.is_alive() and not (cancelled.is_set() or self.stop_file.exists()):
+                child.join(0.5)
         finally:
             child.terminate()  # a run that is still going keeps its best solution
-        return child.wait()
+        child.join()
+        return child.exitcode or 0
+
+
+def _job(log: Path, words: list[str]) -> None:
+    with log.open("ab") as output:
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(output.fileno(), stream.fileno())
+    sys.exit(main(words))

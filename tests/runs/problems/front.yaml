@@ -1,0 +1,9 @@
+coordinates: [x]
+time: [0, 1]
+define:
+  front: 1/(1 + exp(10*(x - 0.2 - t/2)))
+domain: {shape: box, lower: [0], upper: [1]}
+equations: [u_t + u*u_x = u_xx/20]
+initial: [u = front]
+boundary: [{where: all, conditions: [u = front]}]
+exact: {u: front}
