@@ -8,18 +8,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from pdebench.errors import InputError
+from pdebench.version import __version__
 
 if TYPE_CHECKING:
     from pdebench.api import load, load_problem, resume, solve
     from pdebench.runs.result import Result
     from pdebench.runs.solution import Solution
 
-__version__ = "0.1.0"
-__all__ = ["InputError", "Result", "Solution", "load", "load_problem", "resume", "solve"]
+__all__ = ["InputError", "Result", "Solution", "__version__", "load", "load_problem", "resume", "solve"]
 
 
 def __getattr__(name: str) -> Any:
-    """JAX takes a second to import, so it waits until a name here is used."""
+    """NumPy and SciPy take a while to import, so they wait until a name here is used."""
     if name not in __all__:
         raise AttributeError(f"module 'pdebench' has no attribute '{name}'")
     module = {"Result": "runs.result", "Solution": "runs.solution"}.get(name, "api")

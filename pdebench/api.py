@@ -8,7 +8,7 @@ from typing import Any
 
 from pdebench.configuration.compose import compose
 from pdebench.configuration.overrides import plain
-from pdebench.problems.files import ProblemSpec, load_source
+from pdebench.configuration.problem_files import ProblemSpec, load_source
 from pdebench.problems.source import ProblemSource
 from pdebench.runs import methods, solving
 from pdebench.runs.folder import RunFolder

@@ -22,7 +22,6 @@ def check(command: Namespace) -> int:
     from pdebench.cli.hydra_settings import HydraSettings
     from pdebench.cli.overrides import read_words
     from pdebench.configuration.compose import compose
-    from pdebench.problems.files import kind_of
     from pdebench.runs import methods
     from pdebench.runs.precision import double_precision
 
@@ -34,7 +33,7 @@ def check(command: Namespace) -> int:
         problem = methods.build_problem(job.source)
         print(methods.describe_problem(problem), flush=True)
         # The picture comes before the checks: it is most useful when one of them fails.
-        if job.settings.plots and kind_of(job.source.document) == "pde":
+        if job.settings.plots and job.source.kind == "pde":
             from pdebench.plots.check import plot_problem
 
             folder.mkdir(parents=True, exist_ok=True)

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from pathlib import Path
 
-from pdebench import __version__
+from pdebench.version import __version__
 
 COMMANDS = {
     "list": "show the choices of every group",

@@ -5,10 +5,11 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
+from pdebench.collocation.crowding import Graded
 from pdebench.collocation.equations import Equations
 from pdebench.collocation.fit import Fit, Units
 from pdebench.collocation.foci import Foci
-from pdebench.collocation.sampling import Graded, Sampler, SamplerOptions
+from pdebench.collocation.sampling import Sampler, SamplerOptions
 from pdebench.collocation.weighting import Weighting, unweighted
 from pdebench.geometry.cloud import Cloud
 from pdebench.geometry.draws import make_draw

@@ -34,11 +34,10 @@ def check_balance(setup: Setup) -> None:
             equation = problem.interiors[0].conditions[_conserving(problem.interiors[0], unknown)]
             raise InputError(
                 f"{problem.source.label}: the problem has no solution. Only derivatives of "
-                f"{problem.unknowns[unknown]} are prescribed, "
-                "and the sources are incompatible with the fluxes "
-                f"through the boundary: the right side of '{equation.text:.200}' is on average "
-                f"{fit.constants[0]:.6g} too large. Correct the balance, "
-                "or prescribe a value on part of the boundary"
+                f"{problem.unknowns[unknown]} are prescribed, and the sources are incompatible with the "
+                f"fluxes through the boundary: the right side of '{equation.text:.200}' is on average "
+                f"{fit.constants[0]:.6g} too large. Correct the balance, or prescribe a value on part of "
+                "the boundary"
             )
 
 

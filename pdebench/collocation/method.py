@@ -96,10 +96,8 @@ class Collocation:
 
     def _compared(self, best: State, other: State) -> State:
         equations = self._setup.equations
-        fit, their_fit = (
-            restore_fit(equations, best["fit"], self._build),
-            restore_fit(equations, other["fit"]),
-        )
+        fit = restore_fit(equations, best["fit"], self._build)
+        their_fit = restore_fit(equations, other["fit"])
         verdict = self._setup.assessor.compared(
             fit, Verdict(**best["verdict"]), their_fit, Verdict(**other["verdict"])
         )

@@ -100,8 +100,7 @@ def _check_memory(setup: Setup, parameters: int, units: int, factorises: bool, k
     needed, available = 8 * (points * for_each_point + matrices), psutil.virtual_memory().available
     if needed > available:
         raise InputError(
-            f"{points:,} points and {parameters:,} parameters need about {needed / 1e9:,.1f} GB of "
-            "memory, and "
-            f"{available / 1e9:.1f} GB are free; lower {key} or the sampler's counts, "
-            "such as sampler.interior"
+            f"{points:,} points and {parameters:,} parameters need about {needed / 1e9:,.1f} GB of memory, "
+            f"and {available / 1e9:.1f} GB are free; lower {key} or the sampler's counts, such as "
+            "sampler.interior"
         )

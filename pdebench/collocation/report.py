@@ -55,9 +55,9 @@ def outcome(setup: Setup, fit: Fit, best: State, stage: State) -> Outcome:
 def _doubt(problem: Problem, verdict: Verdict) -> str | None:
     if verdict.undetermined:
         return (
-            "The conditions hardly determine the solution: "
-            "it can change a great deal with almost no change in "
-            "the residuals. Look for a missing boundary, interface or initial condition, or for a resonance."
+            "The conditions hardly determine the solution: it can change a great deal with almost no "
+            "change in the residuals. Look for a missing boundary, interface or initial condition, or for "
+            "a resonance."
         )
     if verdict.numerical <= _TRUSTED:
         return None
@@ -65,15 +65,13 @@ def _doubt(problem: Problem, verdict: Verdict) -> str | None:
     stuck = f"The residual stays at {verdict.residual:.1e} of the size of the terms, most of it in '{worst}'."
     if problem.pins:
         return (
-            f"{stuck} The problem may have no solution: where only derivatives are prescribed, "
-            "the sources and "
-            "the fluxes through the boundary are incompatible unless they balance."
+            f"{stuck} The problem may have no solution: where only derivatives are prescribed, the sources "
+            "and the fluxes through the boundary are incompatible unless they balance."
         )
     return (
-        f"{stuck} Check that the conditions do not contradict one another. If they are sound, "
-        "try the default "
-        "network and optimizer, more optimizer.steps, a shorter time span, "
-        "or regions that follow any thin layer."
+        f"{stuck} Check that the conditions do not contradict one another. If they are sound, try the "
+        "default network and optimizer, more optimizer.steps, a shorter time span, or regions that follow "
+        "any thin layer."
     )
 
 

@@ -79,10 +79,8 @@ class FieldSolution:
 
     def _evaluate(self, points: np.ndarray, readouts: list[Terms]) -> np.ndarray:
         points = np.asarray(points, float)
-        regions, values = (
-            self.problem.locate(points),
-            np.full((len(points), len(readouts[0].residuals)), np.nan),
-        )
+        regions = self.problem.locate(points)
+        values = np.full((len(points), len(readouts[0].residuals)), np.nan)
         for region, terms in enumerate(readouts):
             values[regions == region] = self._in_region(terms, points[regions == region])
         return values

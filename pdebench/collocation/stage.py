@@ -27,6 +27,7 @@ class Setup:
     weighting: Weighting
     assessor: Assessor
     seed: int
+    tol: float | None
 
     @classmethod
     def create(cls, equations: Equations, settings: Settings) -> "Setup":
@@ -39,12 +40,13 @@ class Setup:
             Weighting(equations, foci, settings.scaling, settings.weights),
             Assessor(equations, foci, np.random.default_rng([settings.seed, 0])),
             settings.seed,
+            settings.tol,
         )
 
     def with_defaults(self) -> "Setup":
-        """With the default points and weights, whatever the settings ask for."""
+        """With the default points, weights and stopping, whatever the settings ask for."""
         sampler = Sampler(self.equations, self.foci, "adaptive", SamplerOptions())
-        return replace(self, sampler=sampler, weighting=Weighting(self.equations, self.foci))
+        return replace(self, tol=None, sampler=sampler, weighting=Weighting(self.equations, self.foci))
 
     def for_problem(self, problem: Problem) -> "Setup":
         equations = Equations(problem, self.equations.ansatz)

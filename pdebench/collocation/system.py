@@ -43,9 +43,8 @@ class System:
         self._size = len(fit.parameters)
         self.starts = np.cumsum([0, *(block.weights.size for block in blocks)])
         sites: dict[int, list[np.ndarray]] = {}
-        self._sites: list[
-            list[tuple[int, int]]
-        ] = []  # by block and side: the region, and the first site in it
+        # By block and side: the region, and the first site in it.
+        self._sites: list[list[tuple[int, int]]] = []
         for block in blocks:
             self._sites.append([])
             for side in block.terms.part.sides:
@@ -62,6 +61,10 @@ class System:
     def gigaflops(self) -> float:
         """The work of one factorisation. Budgets count this, not seconds, so that a seed fixes the result."""
         return sum(2e-9 * rows * columns**2 for rows, columns in self._shapes())
+
+    @property
+    def is_streamed(self) -> bool:
+        return sum(rows * columns for rows, columns in self._shapes()) > HELD_ENTRIES
 
     def _shapes(self) -> Iterator[tuple[int, int]]:
         for columns, pieces in self._plan():
@@ -120,7 +123,7 @@ class System:
         def bands() -> Iterator[Band]:
             return (self._band(parameters, slopes, columns, pieces) for columns, pieces in plan)
 
-        if sum(rows * columns for rows, columns in self._shapes()) > HELD_ENTRIES:
+        if self.is_streamed:
             return BandedJacobian(bands, self._size)
         held = list(bands())
         return BandedJacobian(lambda: held, self._size)
@@ -152,7 +155,8 @@ class System:
             for block, condition, points in pieces
         ]
         ends = np.cumsum([0, *map(len, rows)])
-        values = np.zeros((ends[-1], columns.stop - columns.start), order="F")
+        # Adding to np.zeros would fault every page twice, which takes four times as long.
+        values = np.full((ends[-1], columns.stop - columns.start), 0.0)
         for piece, start, end in zip(pieces, ends, ends[1:], strict=False):
             own = slopes[piece.block][piece.condition][piece.points]
             for where, entries in self._entries(parameters, piece, own):
@@ -178,11 +182,6 @@ class System:
                 yield slice(column, column + 1), slope[:, None] * units.constants[index]
         for tag, cotangent in cotangents.items():
             region, first = self._sites[piece.block][terms.side_of[tag]]
-            where, sites = (
-                self._model.columns(region),
-                slice(first + piece.points.start, first + piece.points.stop),
-            )
-            yield (
-                where,
-                self._bound[region].pullback(parameters[where], sites, cotangent * units.scales[region]),
-            )
+            where, bound = self._model.columns(region), self._bound[region]
+            sites = slice(first + piece.points.start, first + piece.points.stop)
+            yield where, bound.pullback(parameters[where], sites, cotangent * units.scales[region])

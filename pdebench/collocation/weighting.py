@@ -32,6 +32,7 @@ class Weighting:
         factors: Mapping[str, float] | None = None,
     ) -> None:
         self.equations, self._foci, self._mode, self._factors = equations, foci, mode, factors or {}
+        self.is_default = mode == "auto" and not factors
         names = [name for terms in equations.terms for name in terms.block_names]
         for key in self._factors:
             if not any(_covers(key, name) for name in names):

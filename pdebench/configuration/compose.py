@@ -7,8 +7,8 @@ from pdebench.configuration.catalog import METHODS_OF_KIND, SOLVER_GROUPS, check
 from pdebench.configuration.job import Job
 from pdebench.configuration.overlay import Overlay, applied, facts_of, read_overlay
 from pdebench.configuration.overrides import Overrides, overridden, steps_of
+from pdebench.configuration.problem_files import ProblemSpec, load_source
 from pdebench.errors import InputError, located, suggestion
-from pdebench.problems.files import ProblemSpec, kind_of, load_source
 from pdebench.problems.keys import ProblemKeys
 from pdebench.problems.source import ProblemSource
 from pdebench.schema import validated
@@ -32,10 +32,10 @@ def compose(overrides: Overrides, problem: ProblemSpec | None = None) -> Job:
 
     source = load_source((defaults | overrides)["problem"] if problem is None else problem, of_problem)
     with located(source.label):  # a mistyped key need not wait for JAX to load
-        validated(Document if kind_of(source.document) == "bsde" else ProblemKeys, source.document)
+        validated(Document if source.kind == "bsde" else ProblemKeys, source.document)
     experiment = _experiment(overrides.get("experiment"), source)
     asked = {group: checked_name(group, overrides[group]) for group in SOLVER_GROUPS if group in overrides}
-    method = _method(kind_of(source.document), asked, experiment.choices)
+    method = _method(source.kind, asked, experiment.choices)
     method_overlay = read_overlay(f"method/{method}")
     suited = {group: name for group, name in experiment.choices.items() if _suits(group, name, method)}
     choices = method_overlay.choices | suited | asked
@@ -85,8 +85,8 @@ def _experiment(name: Any, source: ProblemSource) -> Overlay:
     covered = names_in(f"experiment/{checked_name('experiment', name)}")
     if source.label not in covered:
         raise InputError(
-            f"experiment={name} has no settings for problem={source.label}. "
-            f"Leave it out, or choose a problem from: {', '.join(covered)}."
+            f"experiment={name} has no settings for problem={source.label}. Leave it out, or choose a "
+            f"problem from: {', '.join(covered)}."
         )
     return read_overlay(f"experiment/{name}/{source.label}")
 

@@ -1,5 +1,6 @@
 """Families of basis functions. Each function is a product of entries of a few tables."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -30,6 +31,7 @@ class Family(ABC):
 
     degrees: tuple[int, ...]
     kind: ClassVar[str]
+    dear_axis: ClassVar[int | None] = None  # a degree that multiplies all the functions, and rises by ones
 
     @property
     @abstractmethod
@@ -42,6 +44,25 @@ class Family(ABC):
     @property
     def most_first_degree(self) -> int:
         return MOST_DEGREE
+
+    def may_rise(self, axis: int, has_stalled: bool) -> bool:
+        if axis == self.dear_axis:
+            return has_stalled and self.needs_factors
+        return self.degrees[axis] < (MOST_DEGREE if axis else self.most_first_degree)
+
+    @property
+    def needs_factors(self) -> bool:
+        """Whether the first degree is so high that a stall must be laid to the dear one."""
+        return False
+
+    def raised(self, axis: int, ratio: float) -> Self:
+        degree = math.floor((1 if axis == self.dear_axis else ratio) * self.degrees[axis]) + 1
+        return self.with_degree(axis, min(degree, MOST_DEGREE if axis else self.most_first_degree))
+
+    @property
+    def surface_points(self) -> float:
+        """How many more a surface needs near the family's singularity."""
+        return 8 * self.degrees[0] + 16
 
     def with_degree(self, axis: int, degree: int) -> Self:
         return replace(self, degrees=(*self.degrees[:axis], degree, *self.degrees[axis + 1 :]))

@@ -107,10 +107,8 @@ class PatchModel:
         patches = self._holding(region, points, xp)
         tables = []
         for axis, (low, high) in enumerate(self._spans(patches, xp)):
-            places, order = (
-                2 * (points[:, axis] - low) / (high - low) - 1,
-                max(k[axis] for k in space.indices),
-            )
+            places = 2 * (points[:, axis] - low) / (high - low) - 1
+            order = max(orders[axis] for orders in space.indices)
             own = derivative_tables(places, self.degrees[axis], order, xp)
             tables.append([table * (2 / (high - low))[:, None] ** k for k, table in enumerate(own)])
         coefficients = xp.asarray(parameters).reshape(self.shape)[patches]

@@ -77,7 +77,11 @@ class CornerPoles(Family):
     angle: float
     has_pole: bool = False  # at the corner itself, as the pressure has where a velocity jumps
     kind = "poles"
-    most_first_degree = 80
+    most_first_degree, dear_axis = 80, 1
+
+    @property
+    def needs_factors(self) -> bool:
+        return self.degrees[0] >= 10 * (self.degrees[1] + 1) - 8 * (self.angle < 3.2)
 
     @cached_property
     def indices(self) -> np.ndarray:
@@ -170,6 +174,15 @@ class RimSources(Family):
     dimension: int
     size: float
     kind = "sources"
+    dear_axis = 1
+
+    @property
+    def needs_factors(self) -> bool:
+        return self.degrees[0] > 60
+
+    @property
+    def surface_points(self) -> float:
+        return 1.5 * self.degrees[0]
 
     @property
     def places(self) -> np.ndarray:

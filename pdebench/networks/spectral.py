@@ -34,7 +34,8 @@ class _Product:
 
         def multiplied(factors: list[Jet], entries: np.ndarray) -> Any:
             picked = [
-                [None if p is None else p[:, k] for p in t] for t, k in zip(factors, entries.T, strict=True)
+                [None if p is None else xp.take(p, k, axis=1) for p in t]
+                for t, k in zip(factors, entries.T, strict=True)
             ]
             one = [xp.ones((len(points), 1))] + [None] * (len(space) - 1)
             jet = reduce(space.product, picked) if picked else one
@@ -164,7 +165,9 @@ class _BoundBasis:
     def jets(self, parameters: np.ndarray) -> np.ndarray:
         matrices, channels = self._model.matrices(self._region, parameters), len(self._space)
         jets = np.zeros((len(self._points), channels, self._model.unknowns))
-        for part, tables in self._chunks(slice(0, len(jets)), self._entries * self._model.unknowns):
+        for part, tables in self._chunks(
+            slice(0, len(jets) * parameters.any()), self._entries * self._model.unknowns
+        ):
             for (left, right), matrix in zip(tables, matrices, strict=True):
                 summed = (left.reshape(-1, len(matrix)) @ matrix).reshape(len(left), -1, right.shape[2])
                 pairs = (summed @ right.transpose(0, 2, 1)).reshape(len(left), channels, -1, channels)

@@ -15,7 +15,7 @@ class Band(NamedTuple):
 
     rows: np.ndarray
     columns: slice
-    values: np.ndarray  # in Fortran order
+    values: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class BandedJacobian:
     def transposed_times(self, vector: np.ndarray) -> np.ndarray:
         product = np.zeros(self.size)
         for band in self.bands():
-            product[band.columns] += blas.dgemv(1.0, band.values, vector[band.rows], trans=1)
+            product[band.columns] += blas.dgemv(1.0, band.values.T, vector[band.rows])
         return product
 
     def column_norms(self) -> np.ndarray:
@@ -62,10 +62,10 @@ class BandedJacobian:
         gram, gradient = _diagonal(d**2), d * q
         for rows, columns, values in self.bands():
             corner = gram[columns, columns]
-            updated = blas.dsyrk(1.0, values, beta=1.0, c=corner, trans=1, overwrite_c=True)
+            updated = blas.dsyrk(1.0, values.T, beta=1.0, c=corner, overwrite_c=True)
             if not corner.flags.f_contiguous:  # BLAS worked on a copy
                 corner[...] = updated
-            gradient[columns] += blas.dgemv(1.0, values, r[rows], trans=1)
+            gradient[columns] += blas.dgemv(1.0, values.T, r[rows])
         triangle, failure = lapack.dpotrf(gram, overwrite_a=True)
         return None if failure else Triangle(triangle, -_solve(triangle, gradient))
 
@@ -84,7 +84,7 @@ def _solve(triangle: np.ndarray, vector: np.ndarray) -> np.ndarray:
 
 
 def _diagonal(entries: np.ndarray) -> np.ndarray:
-    matrix = np.zeros((len(entries), len(entries)), order="F")
+    matrix = np.full((len(entries), len(entries)), 0.0, order="F")
     np.fill_diagonal(matrix, entries)
     return matrix
 

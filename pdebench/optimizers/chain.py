@@ -63,10 +63,8 @@ class ChainJacobian:
         product, start = np.zeros(self.shape), 0
         for cells, values in self.rows:
             groups, count, _ = values[0].shape
-            own, start = (
-                vector[start : start + groups * count].reshape(groups, 1, count),
-                start + groups * count,
-            )
+            own = vector[start : start + groups * count].reshape(groups, 1, count)
+            start += own.size
             for side, block in zip(cells, values, strict=True):
                 product[side] += (own @ block)[:, 0]
         return product.ravel()

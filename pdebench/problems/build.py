@@ -100,8 +100,8 @@ def _measurements(statements: Statements, files: dict[str, bytes]) -> Measuremen
         values = np.column_stack([table.get(unknown, np.full(len(points), np.nan)) for unknown in unknowns])
         if (count := np.isfinite(values).sum()) <= len(statements.inferred):
             raise InputError(
-                f"there are {count} readings of {' or '.join(unknowns)}; "
-                "give more than there are constants to infer"
+                f"there are {count} readings of {' or '.join(unknowns)}; give more than there are constants "
+                "to infer"
             )
     return Measurements(points, values)
 

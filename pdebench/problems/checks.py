@@ -99,8 +99,8 @@ def _check_exact(
         raise InputError(
             f"exact: the stated solution does not satisfy {condition.key} '{condition.text:.200}': the two "
             f"sides differ by {residual[worst]:.3g} at "
-            f"{describe_point(problem.variables, cloud.points[worst])}. "
-            "Correct one of them, or remove 'exact'"
+            f"{describe_point(problem.variables, cloud.points[worst])}. Correct one of them, or remove "
+            "'exact'"
         )
 
 

@@ -7,10 +7,9 @@ from functools import partial
 import numpy as np
 
 from pdebench.errors import InputError, located, suggestion
-from pdebench.formulas.scope import InterfaceScope, SymbolicScope
-from pdebench.formulas.symbolic import Expr, symbol
 from pdebench.geometry.draws import fixed_draw
 from pdebench.geometry.layout import Layout
+from pdebench.problems.joins import Joins
 from pdebench.problems.loci import Span, describe_point, finite_cloud, point_locus, through, whole
 from pdebench.problems.problem import (
     MEASURED,
@@ -44,15 +43,17 @@ class PartBuilder:
 
     def parts(self, data: Measurements | None) -> tuple[Part, ...]:
         interiors = [self._interior(region) for region in self._regions]
-        others = [self._initial(interiors), self._boundaries(), self._interfaces(interiors)]
-        others += [self._periodic(interiors), self._points(), self._data(data)]
+        joins = Joins(self._statements, self._layout, self._time, self.selection, interiors)
+        others = [self._initial(interiors), self._boundaries(), joins.interfaces(), joins.periodic()]
+        others += [self._points(), self._data(data)]
         return (*interiors, *(part for group in others for part in group))
 
     def _part(
         self, name: str, kind: Kind, region: int, conditions: tuple[Condition, ...], locus: Locus
     ) -> Part:
-        suffix = f"_{self._names[region]}" if len(self._names) > 1 else ""
-        return Part(name + suffix, kind, (Side(region, region),), conditions, locus)
+        return Part(
+            self._statements.part_name(name, region), kind, (Side(region, region),), conditions, locus
+        )
 
     def _own_or_shared(self, key: str, region: int) -> tuple[Condition, ...] | None:
         name = self._names[region]
@@ -98,12 +99,9 @@ class PartBuilder:
                 locus = through((self._time[0],) * 2, partial(self._layout.interior, region))
                 yield self._part("initial", "initial", region, conditions, locus)
 
-    def _on_boundary(self, region: int, test: Expr) -> Locus:
-        return through(self._time, partial(self._layout.boundary, region, keep=self.selection.keep(test)))
-
     def _boundaries(self) -> Iterator[Part]:
         for index, (entry, test) in enumerate(zip(self._keys.boundary, self.selection.tests, strict=True)):
-            loci = {region: self._on_boundary(region, test) for region in self._regions}
+            loci = {region: self.selection.locus(region, test, self._time) for region in self._regions}
             loci = {region: locus for region, locus in loci.items() if len(locus(4, fixed_draw, None))}
             if not loci and entry.where.strip().lower() != "rest":
                 box = zip(
@@ -112,9 +110,8 @@ class PartBuilder:
                 spans = ", ".join(f"{name} from {low:.12g} to {high:.12g}" for name, low, high in box)
                 raise InputError(
                     f"boundary[{index}].where: '{entry.where}' selects no part of the boundary (periodic "
-                    "faces "
-                    f"do not count). The domain spans {spans}; correct the test, "
-                    "or use 'points' for one point"
+                    f"faces do not count). The domain spans {spans}; correct the test, or use 'points' for "
+                    "one point"
                 )
             for region, locus in loci.items():
                 scope = self._statements.scopes[region].with_normal()
@@ -124,104 +121,16 @@ class PartBuilder:
                 part = self._part(f"boundary_{index}", "boundary", region, conditions, locus)
                 yield replace(part, keep=self.selection.keep(test))
         for region in self._regions:
-            if len(bare := self._on_boundary(region, self.selection.uncovered)(4, fixed_draw, None)):
+            if len(
+                bare := self.selection.locus(region, self.selection.uncovered, self._time)(
+                    4, fixed_draw, None
+                )
+            ):
                 raise InputError(
                     "boundary: part of the boundary has no condition, for example at "
                     f"{describe_point(self._statements.coordinates, bare.points[0])}. Add an entry with "
                     "'where: rest'; 'conditions: []' leaves a part free on purpose"
                 )
-
-    def _across(
-        self, pair: tuple[int, int], scopes: list[SymbolicScope], interiors: list[Part]
-    ) -> tuple[Condition, ...]:
-        """The conditions between two regions that touch, with the normal from the first into the second."""
-        names = [self._names[region] for region in pair]
-        entries = list(enumerate(self._keys.interfaces))
-        chosen = [(k, entry) for k, entry in entries if {*(entry.between or ())} == {*names}]
-        chosen = chosen or [(k, entry) for k, entry in entries if entry.between is None]
-        conditions: tuple[Condition, ...] = ()
-        for index, entry in chosen:
-            forward = entry.between[0] == names[0] if entry.between else pair[0] < pair[1]
-            scope = (
-                InterfaceScope(scopes[0], scopes[1])
-                if forward
-                else InterfaceScope(scopes[1], scopes[0], sign=-1)
-            )
-            conditions += self._statements.conditions(
-                entry.conditions, f"interfaces[{index}].conditions", scope
-            )
-        orders = [highest_orders(interiors[r].conditions, slice(self._dimension)).values() for r in pair]
-        needed = min(sum(order for order in side if order > 1) for side in orders)
-        if not chosen or 0 < len(conditions) < needed:
-            raise InputError(
-                f"interfaces: regions '{names[0]}' and '{names[1]}' touch, with {len(conditions)} interface "
-                f"condition(s) where {needed or 'some'} are needed; "
-                "for example jump(u) = 0 and jump(k*dn(u)) = 0"
-            )
-        return conditions
-
-    def _interfaces(self, interiors: list[Part]) -> Iterator[Part]:
-        touching = self._layout.touching()
-        for index, entry in enumerate(self._keys.interfaces):
-            with located(f"interfaces[{index}]"):
-                for name in {*(entry.between or ())} - {*self._names}:
-                    raise InputError(f"no region is named '{name}'. {suggestion(name, self._keys.regions)}")
-                pair = tuple(sorted(map(self._names.index, entry.between or ())))
-                if not (self._keys.periodic or (pair in touching if pair else touching)):
-                    which = " and ".join(entry.between or ["the regions"])
-                    raise InputError(f"{which} do not touch; correct 'regions', or remove the entry")
-        for pair in touching:
-            conditions = self._across(pair, [self._statements.scopes[region] for region in pair], interiors)
-            name = "_".join(["interface", *(self._names[region] for region in pair)])
-            locus = through(self._time, partial(self._layout.interface, *pair))
-            yield Part(name, "interface", tuple(Side(region, region) for region in pair), conditions, locus)
-
-    def _periodic(self, interiors: list[Part]) -> Iterator[Part]:
-        """Each point of the lower face is joined to its image on the upper one."""
-        domain = self._layout.domain
-        for axis, face in self.selection.seams.items():
-            name = self._statements.coordinates[axis]
-            shift = np.eye(len(self._statements.variables))[axis] * (domain.upper - domain.lower)[axis]
-            joined = False
-            for region in self._regions:
-                lower_face = self._on_boundary(region, face)(512, fixed_draw, None).points
-                for image in np.unique(locate(self._layout, self._time, lower_face + shift)):
-                    if image < 0:
-                        raise InputError(f"periodic: the two ends of the domain in {name} differ in shape")
-                    joined = True
-                    yield self._seam(axis, shift, (region, int(image)), interiors)
-            if not joined:
-                raise InputError(f"periodic: the domain has no flat ends in {name} to join")
-
-    def _seam(self, axis: int, shift: np.ndarray, pair: tuple[int, int], interiors: list[Part]) -> Part:
-        (region, image), statements = pair, self._statements
-        name, on_face = statements.coordinates[axis], self.selection.keep(self.selection.seams[axis])
-        assert on_face is not None
-        if region == image:
-            tag = len(self._names) + image
-            # Matching the derivatives below the equations' order makes all the others match.
-            orders = highest_orders(interiors[region].conditions, slice(axis, axis + 1))
-            steps = np.eye(len(shift), dtype=int)[axis]
-            conditions = tuple(
-                Condition(
-                    "periodic",
-                    f"{statements.unknowns[u]}_{name * k}".rstrip("_") + f" matches across {name}",
-                    statements.field(u, tag, (k * steps).tolist())
-                    - statements.field(u, region, (k * steps).tolist()),
-                )
-                for u, order in orders.items()
-                for k in range(order)
-            )
-        else:
-            tag, beyond = image, statements.scope(image, **{name: symbol(name) + shift[axis]})
-            conditions = self._across(pair, [statements.scopes[region], beyond], interiors)
-
-        def keep(points: np.ndarray, names: np.ndarray) -> np.ndarray:
-            return on_face(points, names) & (self._layout.locate(points + shift[: self._dimension]) == image)
-
-        locus = through(self._time, partial(self._layout.boundary, region, keep=keep))
-        part = self._part(f"periodic_{name}", "periodic", region, conditions, locus)
-        return replace(part, sides=(*part.sides, Side(tag, image, shift)))
 
     def _points(self) -> Iterator[Part]:
         for index, entry in enumerate(self._keys.points):

@@ -119,9 +119,8 @@ class Problem:
         """The box round a region, or round the domain, in all the variables."""
         domain = self.layout.domain
         lower, upper = (domain.lower, domain.upper) if region is None else self.layout.bounds(region)
-        lower, upper = (
-            (np.r_[lower, self.time[0]], np.r_[upper, self.time[1]]) if self.time else (lower, upper)
-        )
+        if self.time:
+            lower, upper = np.r_[lower, self.time[0]], np.r_[upper, self.time[1]]
         return lower, np.r_[upper[:-1], upper[-1] - (1 - self.share) * (upper[-1] - lower[-1])]
 
     def shortened(self, share: float) -> "Problem":

@@ -1,5 +1,7 @@
 """Which points of the boundary each entry of `boundary` claims."""
 
+from functools import partial
+
 import numpy as np
 
 from pdebench.errors import InputError, located, suggestion
@@ -9,6 +11,8 @@ from pdebench.formulas.scope import SymbolicScope
 from pdebench.formulas.symbolic import ONE, ZERO, Expr, apply, evaluate_columns, leaves, symbol
 from pdebench.formulas.syntax import canonical_name
 from pdebench.geometry.layout import Keep, Layout
+from pdebench.problems.loci import Span, through
+from pdebench.problems.problem import Locus
 
 # Shares of the domain's extent. `x = 0.333333333` finds a face, but `x < 0` must not move a junction.
 _EQUAL, _ROUNDING = 1e-9, 4e-15
@@ -29,7 +33,7 @@ class BoundarySelection:
         self, wheres: list[str], periodic_axes: list[int], scope: SymbolicScope, layout: Layout
     ) -> None:
         self._axes = [symbol(name) for name in scope.coordinates]
-        self._domain = layout.domain
+        self._layout, self._domain = layout, layout.domain
         self._named = {name: symbol(f"(on {name})") for name in layout.boundary_names}
         self.seams = {axis: self._face(axis, self._domain.lower[axis]) for axis in periodic_axes}
         wrapped = [*self.seams.values(), *(self._face(axis, self._domain.upper[axis]) for axis in self.seams)]
@@ -45,6 +49,10 @@ class BoundarySelection:
 
     def keep(self, test: Expr) -> Keep | None:
         return None if test is ONE else lambda points, names: self._hold([test], points, names)[:, 0]
+
+    def locus(self, region: int, test: Expr, time: Span) -> Locus:
+        """A region's boundary where the test holds."""
+        return through(time, partial(self._layout.boundary, region, keep=self.keep(test)))
 
     def label(self, points: np.ndarray, names: np.ndarray) -> np.ndarray:
         """A number that differs between points that different sets of entries claim."""

@@ -12,3 +12,7 @@ class ProblemSource:
     document: dict[str, Any]  # with overrides applied
     files: dict[str, bytes] = field(default_factory=dict)  # by the name that the document uses
     original: dict[str, Any] | None = None  # the document before overrides, if there were any
+
+    @property
+    def kind(self) -> str:
+        return self.document.get("kind", "pde")

@@ -54,6 +54,9 @@ class Statements:
             raise InputError(f"'{formula}' may depend only on {', '.join(self.variables)} and constants")
         return value
 
+    def part_name(self, name: str, region: int) -> str:
+        return f"{name}_{list(self.regions)[region]}" if len(self.regions) > 1 else name
+
     def check_unknown(self, name: str) -> int:
         if canonical_name(name) not in self.unknowns:
             raise InputError(f"'{name}' is not an unknown. {suggestion(name, self.unknowns)}")

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import compress
 from typing import NamedTuple
 
@@ -148,98 +148,6 @@ class LayerBuilder(ABC):
 
     def _gcv(self, matrix: np.ndarray, residuals: np.ndarray) -> float:
         return ridge_fit(matrix, residuals, self._ridge or _SEARCH_RIDGE).gcv
-
-
-class PlainLayer(LayerBuilder):
-    """One Gaussian for each cluster. An individual's score is the whole layer's GCV."""
-
-    narrowest, widest = 2.0, 8.0
-    _columns: dict[tuple[int, float], np.ndarray] = {}  # of the genes alive, which children inherit
-
-    def _centres(self, cluster: Cluster) -> np.ndarray:
-        return cluster.centre
-
-    def _earlier(self, system: System) -> np.ndarray:
-        """All earlier weights: there are few, and with them fixed a later layer gains next to nothing."""
-        return self._matrix(system.blocks, self._model) if self._model.size else np.zeros((system.rows, 0))
-
-    def _refitted(self, changes: np.ndarray) -> np.ndarray:
-        return self._fit.parameters + changes
-
-    def _novel(self, columns: np.ndarray) -> np.ndarray:
-        """Without what the earlier layers can already express."""
-        return columns - self._span @ (self._span.T @ columns)
-
-    @cached_property
-    def _span(self) -> np.ndarray:
-        return np.linalg.qr(self._earlier(self._system))[0]
-
-    def _scores(self, people: np.ndarray) -> np.ndarray:
-        alive = {gene for person in people for gene in enumerate(person)}
-        columns = {gene: own for gene, own in self._columns.items() if gene in alive}
-        if new := sorted(alive - columns.keys()):
-            gaussians = self._gaussians([(index, self._width(index, gene)) for index, gene in new])
-            parts = np.hsplit(self._novel(self._matrix(self._system.blocks, gaussians)), len(new))
-            columns |= {gene: part.T.copy() for gene, part in zip(new, parts, strict=True)}
-        self._columns = columns
-        distinct, places = np.unique(people, axis=0, return_inverse=True)
-        matrices = (np.vstack([columns[gene] for gene in enumerate(person)]).T for person in distinct)
-        left = self._novel(self._residuals)
-        return np.array([self._gcv(matrix, left) for matrix in matrices])[places]
-
-
-class CompoundLayer(LayerBuilder):
-    """Each cluster is a sub-network with a Gaussian at every sample.
-
-    Solving the whole layer for each individual would take hours. So a sub-network is scored on its own
-    cluster, an individual by the geometric mean of these, and only a few common changes by the whole layer.
-    """
-
-    narrowest, widest = 4.0, 3.0
-    shares, factors = (0.0, 1.0), tuple(1.5**power for power in range(-4, 4))
-
-    def _centres(self, cluster: Cluster) -> np.ndarray:
-        return cluster.samples
-
-    def _earlier(self, system: System) -> np.ndarray:
-        """One common factor, so that a layer can undo ripples that they left."""
-        return (system.residuals(self._fit.parameters) - system.residuals(0 * self._fit.parameters))[:, None]
-
-    def _refitted(self, changes: np.ndarray) -> np.ndarray:
-        return (1 + changes[0]) * self._fit.parameters
-
-    def _scores(self, people: np.ndarray) -> np.ndarray:
-        return np.exp([np.mean([self._log_gcv(*gene) for gene in enumerate(person)]) for person in people])
-
-    def _log_gcv(self, index: int, gene: float) -> float:
-        if (index, gene) not in self._known:
-            blocks, residuals = self._local_problems[index]
-            matrix = self._matrix(blocks, self._gaussians([(index, self._width(index, gene))]))
-            # A sub-network that interpolates has no score of its own; count it as predicting nothing.
-            self._known[index, gene] = np.log(
-                min(self._gcv(matrix, residuals), np.mean(residuals**2)) + 1e-300
-            )
-        return self._known[index, gene]
-
-    @cached_property
-    def _known(self) -> dict[tuple[int, float], float]:
-        return {}
-
-    @cached_property
-    def _local_problems(self) -> list[tuple[list[Block], np.ndarray]]:
-        """For each cluster, the blocks and residuals of its own samples."""
-        problems, by_block = [], self._system.split(self._residuals)
-        for cluster in self._clusters:
-            blocks, residuals = [], []
-            for index in np.unique(cluster.members[:, 0]):
-                places = np.unique(cluster.members[cluster.members[:, 0] == index, 1])
-                whole, cloud = self._system.blocks[index], self._clouds[index][places]
-                blocks.append(
-                    Block(whole.terms, cloud.points, whole.terms.known_on(cloud), whole.weights[:, places])
-                )
-                residuals.append(by_block[index][:, places].ravel())
-            problems.append((blocks, np.concatenate(residuals)))
-        return problems
 
 
 def _downhill(score: Callable[[float], float], choices: Sequence[float], first: float) -> float:

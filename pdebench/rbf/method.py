@@ -8,8 +8,10 @@ from pdebench.collocation.solution import FieldSolution
 from pdebench.collocation.stage import Setup
 from pdebench.errors import InputError
 from pdebench.problems.problem import Problem
+from pdebench.rbf.compound import CompoundLayer
 from pdebench.rbf.gaussians import build_gaussians
-from pdebench.rbf.layers import CompoundLayer, LstsqOptions, PlainLayer, RbfOptions
+from pdebench.rbf.layers import LstsqOptions, RbfOptions
+from pdebench.rbf.plain import PlainLayer
 from pdebench.rbf.stage import LayerStage, point_counts
 from pdebench.settings import Settings
 from pdebench.training.method import State

@@ -4,23 +4,22 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from pdebench.problems.files import kind_of
 from pdebench.problems.source import ProblemSource
 from pdebench.settings import Settings
 
 
 def build_problem(source: ProblemSource) -> Any:
-    module = "pdebench.bsde.problem" if _is_bsde(source) else "pdebench.problems.build"
+    module = "pdebench.bsde.problem" if source.kind == "bsde" else "pdebench.problems.build"
     return import_module(module).build_problem(source)
 
 
 def check_problem(problem: Any) -> None:
-    if not _is_bsde(problem.source):
+    if problem.source.kind == "pde":
         import_module("pdebench.problems.checks").check_problem(problem)
 
 
 def describe_problem(problem: Any) -> str:
-    module = "pdebench.bsde.problem" if _is_bsde(problem.source) else "pdebench.problems.describe"
+    module = "pdebench.bsde.problem" if problem.source.kind == "bsde" else "pdebench.problems.describe"
     return import_module(module).describe(problem)
 
 
@@ -32,7 +31,3 @@ def method_module(settings: Settings) -> ModuleType:
 def score(solution: Any, settings: Settings) -> dict[str, Any]:
     package = "bsde" if settings.method == "bsde" else "collocation"
     return import_module(f"pdebench.{package}.score").score(solution, settings)
-
-
-def _is_bsde(source: ProblemSource) -> bool:
-    return kind_of(source.document) == "bsde"

@@ -4,13 +4,12 @@ import sys
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from pdebench.problems.files import kind_of
 from pdebench.problems.source import ProblemSource
 
 
 def double_precision(source: ProblemSource) -> AbstractContextManager[Any]:
     """Importing JAX takes as long as an easy solve. Code that loads it later sets the precision itself."""
-    if "jax" not in sys.modules and kind_of(source.document) == "pde":
+    if "jax" not in sys.modules and source.kind == "pde":
         return nullcontext()
     import jax
 

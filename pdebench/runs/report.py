@@ -5,11 +5,11 @@ import platform
 import sys
 from typing import Any
 
-from pdebench import __version__
 from pdebench.configuration.catalog import SOLVER_GROUPS
 from pdebench.configuration.job import Job
 from pdebench.configuration.overrides import Overrides, plain
 from pdebench.runs.folder import FORMAT
+from pdebench.version import __version__
 
 Report = dict[str, Any]
 

@@ -65,7 +65,10 @@ class Sitting:
         settings = self.job.settings
 
         def save(checkpoint: Checkpoint) -> None:
-            self.stored = vars(checkpoint) | {"optimizer": settings.as_dict()["optimizer"]}
+            self.stored = vars(checkpoint) | {
+                "optimizer": settings.as_dict()["optimizer"],
+                "tol": settings.tol,
+            }
             if folder is not None:
                 save_tree(folder.checkpoint, self.stored)
                 folder.write_history(checkpoint.history)
@@ -95,8 +98,11 @@ class Sitting:
     def _resumed(self) -> Checkpoint | None:
         if self.stored is None:
             return None
-        # New options, such as more steps, reopen a run that had finished.
-        same_options = self.stored["optimizer"] == self.job.settings.as_dict()["optimizer"]
+        # New options, such as more steps or a lower tol, reopen a run that had finished.
+        settings = self.job.settings.as_dict()
+        same_options = all(
+            self.stored.get(key, settings[key]) == settings[key] for key in ("optimizer", "tol")
+        )
         return Checkpoint(
             self.stored["state"], self.stored["history"], self.stored["finished"] and same_options
         )

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pdebench.bsde.problem import build_problem
-from pdebench.problems.files import load_source
+from pdebench.configuration.problem_files import load_source
 
 PROBLEMS = Path(__file__).parent / "problems"
 

@@ -12,7 +12,7 @@ from pdebench.bsde.correlation import UniformMixing, mixing_for
 from pdebench.bsde.problem import build_problem
 from pdebench.bsde.reference import references
 from pdebench.bsde.setup import check_problem
-from pdebench.problems.files import load_source
+from pdebench.configuration.problem_files import load_source
 
 pytestmark = pytest.mark.usefixtures("x64")
 

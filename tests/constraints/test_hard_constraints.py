@@ -4,13 +4,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pdebench
+from pdebench.configuration.problem_files import load_source
 from pdebench.constraints import hard_ansatz, pack, unpack
 from pdebench.errors import InputError
 from pdebench.formulas.calculus import derivative
 from pdebench.formulas.symbolic import evaluate_columns
 from pdebench.geometry.draws import make_draw
 from pdebench.problems.build import build_problem
-from pdebench.problems.files import load_source
 
 WAVY = "exp(x - y)*sin(pi*x)*cos(2*y)"
 SQUARE = {"shape": "box", "lower": [-1, -1], "upper": [1, 1]}

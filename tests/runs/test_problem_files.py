@@ -3,8 +3,8 @@ import os
 import numpy as np
 import pytest
 
+from pdebench.configuration.problem_files import MAX_PROBLEM_BYTES, load_source
 from pdebench.errors import InputError
-from pdebench.problems.files import MAX_PROBLEM_BYTES, load_source
 
 PROBLEM = """\
 define: {k: 1}

@@ -15,8 +15,8 @@ from pdebench.optimizers import sketched
 from pdebench.optimizers.least_squares import Jacobian
 from pdebench.optimizers.sharded import ShardedJacobian, ShardedRows
 
-_CHUNK_ROWS = 4096
-_SKETCHED_CHUNK_ROWS = {"cpu": 512}  # so that a chunk's layers stay in the cache
+_CHUNK_ROWS = 4096  # on a GPU, or for a factorisation
+_CACHED_ROWS = 512  # products on a CPU are fastest while the layers stay in the cache
 _SQUARES_HELD = 12  # a QR factorisation holds about so many matrices of parameters × parameters
 
 
@@ -33,11 +33,8 @@ class DeviceSystem:
         self.rows = sum(block.weights.size for block in blocks)
         size, count = program.model.size + len(units.constants), jax.local_device_count()
         is_sketched = size > most_factorised()
-        chunk_rows = (
-            _SKETCHED_CHUNK_ROWS.get(jax.default_backend(), 8 * _CHUNK_ROWS)
-            if is_sketched
-            else max(size, _CHUNK_ROWS)
-        )
+        is_cached = is_sketched and jax.default_backend() == "cpu"
+        chunk_rows = _CACHED_ROWS if is_cached else max(size, _CHUNK_ROWS)
         chunks = count * math.ceil(self.rows / chunk_rows / count)
         buckets = math.ceil(min(SKETCH_ROWS, self.rows) / chunks) if is_sketched else 1
         tables = [_dealt(Table.of(block), (chunks, buckets), rng) for block in blocks]

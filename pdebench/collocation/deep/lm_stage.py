@@ -185,13 +185,10 @@ class LmStage(Stage):
         residuals, jacobian = system.residuals(fit.parameters), system.jacobian(fit.parameters)
         norms = jacobian.column_norms()
         ridge = np.full(len(norms), max(1e-5 * np.linalg.norm(residuals), 1e-16 * np.linalg.norm(norms)))
-        move, model = (
-            np.asarray(jacobian.factorize(residuals, ridge, 0 * ridge, norms).step),
-            TangentModel(fit.model),
-        )
-        return Fit(
-            model, model.parameters(fit.parameters, move), fit.units
-        ), system.gigaflops + 4 * _STEP_OVERHEAD
+        move = np.asarray(jacobian.factorize(residuals, ridge, 0 * ridge, norms).step)
+        model = TangentModel(fit.model)
+        tangent = Fit(model, model.parameters(fit.parameters, move), fit.units)
+        return tangent, system.gigaflops + 4 * _STEP_OVERHEAD
 
     def _clouds(self, model: DeepModel, oversampling: float, rng: np.random.Generator) -> list[Cloud]:
         return training_clouds(

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from pdebench.collocation.crowding import Graded
 from pdebench.collocation.fit import Fit, restore_fit
-from pdebench.collocation.sampling import Graded
 from pdebench.collocation.stage import Setup
 from pdebench.geometry.cloud import Cloud
 from pdebench.networks.deep import DeepModel

@@ -86,10 +86,8 @@ class Line:
         return field(Field(unknown, tag, orders, self.equations.problem.variables))
 
     def _terms(self, kind: Kind, sides: tuple[Side, ...], residuals: list[Expr]) -> Terms:
-        conditions, problem = (
-            tuple(Condition("patches", "", own) for own in residuals),
-            self.equations.problem,
-        )
+        problem = self.equations.problem
+        conditions = tuple(Condition("patches", "", own) for own in residuals)
         return Terms(replace(problem.interiors[0], kind=kind, sides=sides, conditions=conditions), problem)
 
     def _joins(self, region: int) -> Terms:

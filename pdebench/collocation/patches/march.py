@@ -54,12 +54,8 @@ class March:
 
     def continued(self, march: State) -> State:
         """After about a second's work, or at the end of the time."""
-        slabs, now, cells, duration = (
-            list(march["slabs"]),
-            march["now"],
-            Cells(**march["cells"]),
-            march["duration"],
-        )
+        slabs, now = list(march["slabs"]), march["now"]
+        cells, duration = Cells(**march["cells"]), march["duration"]
         before = restore_fit(self.line.equations, slabs[-1] | {"units": vars(self.units)}) if slabs else None
         most_cells = _MOST_ENTRIES / (self.units.scales.shape[1] * np.prod(np.add(self.degrees, 1))) ** 2
         spent, tries, failures, is_stuck = 0.0, 0, 0, False

@@ -1,14 +1,12 @@
 """Which degrees of a spectral model to raise."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 from scipy.linalg import blas, qr
 
 from pdebench.collocation.system import System
-from pdebench.networks.families import MOST_DEGREE
-from pdebench.networks.singular import CornerPoles, RimSources
+from pdebench.networks.singular import CornerPoles
 from pdebench.networks.spectral import SpectralModel
 from pdebench.optimizers.banded import Triangle
 
@@ -42,9 +40,9 @@ def _loss_without(places: np.ndarray, parameters: np.ndarray, factor: Triangle) 
     return float(np.sum(blas.dtrsv(triangle, parameters[places], trans=1) ** 2))
 
 
-def strained_corners(model: SpectralModel, system: System, parameters: np.ndarray) -> Iterator[Axis]:
+def strained_corners(model: SpectralModel, system: System, residuals: np.ndarray) -> Iterator[Axis]:
     """The poles of each corner that holds much of the residual. The last poles say little about the next."""
-    squares = np.concatenate([(rows**2).sum(axis=0) for rows in system.split(system.residuals(parameters))])
+    squares = np.concatenate([(rows**2).sum(axis=0) for rows in system.split(residuals)])
     points = np.concatenate([block.points[:, :2] for block in system.blocks])
     for region, families in enumerate(model.families):
         for index, family in enumerate(families):
@@ -63,17 +61,11 @@ def refined(
     some pay only together, as poles do with the polynomials that cancel their far field.
     """
 
-    def is_open(region: int, index: int, axis: int) -> bool:
-        family = model.families[region][index]
-        if isinstance(family, CornerPoles) and axis == 1:  # three times as dear as more poles
-            return has_stalled and family.degrees[0] >= 10 * (family.degrees[1] + 1) - 8 * (
-                family.angle < 3.2
-            )
-        if isinstance(family, RimSources) and axis == 1:
-            return has_stalled and family.degrees[0] > 60
-        return family.degrees[axis] < (MOST_DEGREE if axis else family.most_first_degree)
-
-    gains = {axis: gain for axis, gain in gains.items() if is_open(*axis)}
+    gains = {
+        (region, index, axis): gain
+        for (region, index, axis), gain in gains.items()
+        if model.families[region][index].may_rise(axis, has_stalled)
+    }
     best = max(gains.values(), default=0)
     threshold = min(0.7 * noise, 0.1 * best) if has_stalled else min(6 * noise, 0.3 * best)
     chosen = [axis for axis in sorted(gains, key=lambda axis: -gains[axis]) if gains[axis] >= threshold]
@@ -91,10 +83,5 @@ def refined(
 def _raised(model: SpectralModel, axes: list[Axis], ratio: float) -> SpectralModel:
     families = [list(own) for own in model.families]
     for region, index, axis in axes:
-        family = families[region][index]
-        is_factor = axis == 1 and isinstance(family, CornerPoles | RimSources)
-        degree = math.floor((1 if is_factor else ratio) * family.degrees[axis]) + 1
-        families[region][index] = family.with_degree(
-            axis, min(degree, MOST_DEGREE if axis else family.most_first_degree)
-        )
+        families[region][index] = families[region][index].raised(axis, ratio)
     return model.with_families(families)

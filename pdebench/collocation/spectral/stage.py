@@ -7,16 +7,16 @@ import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
 from pdebench.collocation.assessment import Verdict, reweighted_data
+from pdebench.collocation.crowding import Graded, Singular
 from pdebench.collocation.fit import Fit, restore_fit
 from pdebench.collocation.rim import find_rim
-from pdebench.collocation.sampling import Graded
 from pdebench.collocation.scaling import measured_units, mismatch
-from pdebench.collocation.spectral.linear_solve import solve_weights
+from pdebench.collocation.spectral.linear_solve import Solved, solve_weights
 from pdebench.collocation.spectral.pilot import in_units
 from pdebench.collocation.spectral.refinement import refined, strained_corners, usefulness
 from pdebench.collocation.stage import Setup, Stage, at_rounding_level, better, pack_clouds
+from pdebench.collocation.system import System
 from pdebench.geometry.cloud import Cloud
-from pdebench.networks.singular import CornerPoles, DiffusionLayer, RimSources
 from pdebench.networks.spectral import SpectralModel
 from pdebench.schema import Schema
 from pdebench.training.method import State
@@ -57,17 +57,21 @@ class SpectralStage(Stage):
             return lowest[-1 - levels] / max(lowest[-1], 1e-300) if len(lowest) > levels else math.inf
 
         verdict = state["best"]["verdict"]
-        # The better the answer, the less another level is worth.
-        worth = np.interp(np.log10(verdict["numerical"] + 1e-300), [-13, -11, -8, -6], [0.005, 0.1, 0.3, 1])
+        numerical, planned = verdict["numerical"], state["gigaflops"] + state["next_gigaflops"]
+        # The better the answer, the less another level is worth, unless the user has asked for more.
+        worth = np.interp(np.log10(numerical + 1e-300), [-13, -11, -8, -6], [0.005, 0.1, 0.3, 1])
+        is_dear = planned > worth * self._options.gigaflops or (
+            gain(1) < 10 and numerical < 1e-7 and state["next_gigaflops"] > 100
+        )
         return bool(
             not state["can_grow"]
             or state["iteration"] >= self._most_steps
-            or state["gigaflops"] + state["next_gigaflops"] > worth * self._options.gigaflops
+            or planned > self._options.gigaflops
+            or (is_dear and numerical <= (self._setup.tol or math.inf))
             or (len(lowest) > 1 and at_rounding_level(state["best"]))
             or (gain(1) < 3 and at_rounding_level(state["best"], 1000))
-            or (gain(2) < 5 and verdict["numerical"] < 1e-5)
-            or (gain(1) < 10 and verdict["numerical"] < 1e-7 and state["next_gigaflops"] > 100)
-            or verdict["numerical"] < 1e-6 * verdict["estimate"]
+            or (gain(2) < 5 and numerical < 1e-5)
+            or numerical < 1e-6 * verdict["estimate"]
         )
 
     def promise(self, state: State) -> float:
@@ -103,7 +107,9 @@ class SpectralStage(Stage):
         }
         if solved.factor is None or at_rounding_level(state["best"]):
             return state | {"fit": fit.as_state()}
-        trained = setup.assessor.residual(fit, clouds)
+        trained = (
+            solved.physics_loss**0.5 if setup.weighting.is_default else setup.assessor.residual(fit, clouds)
+        )
         if (
             verdict.residual > 5 * trained
             and state["oversampling"] < 6
@@ -116,24 +122,33 @@ class SpectralStage(Stage):
                 "oversampling": 1.4 * state["oversampling"],
                 "next_gigaflops": 1.4 * cost,
             }
-        assert isinstance(fit.model, SpectralModel)
-        most = min(self._options.most_parameters, system.rows if setup.sampler.is_fixed else math.inf)
-        left = max(self._options.gigaflops - state["gigaflops"], 0) / min(solved.steps, 3)
-        most = min(most, 0.99 * fit.model.size * (left / cost) ** (1 / 3))
-        gains = usefulness(fit.model, fit.parameters, solved.factor)
-        gains |= dict.fromkeys(strained_corners(fit.model, system, fit.parameters), max(gains.values()))
-        residuals = state["residuals"]
+        return self._grown(state, fit, system, solved, verdict)
+
+    def _grown(self, state: State, fit: Fit, system: System, solved: Solved, verdict: Verdict) -> State:
+        """With the basis for the next level."""
+        setup, old, residuals = self._setup, fit.model, state["residuals"]
+        assert isinstance(old, SpectralModel) and solved.factor
+        cost = system.gigaflops * min(solved.steps, 3)
+        affordable = (
+            0.99 * old.size * (max(self._options.gigaflops - state["gigaflops"], 0) / cost) ** (1 / 3)
+        )
+        most = min(
+            self._options.most_parameters, affordable, system.rows if setup.sampler.is_fixed else math.inf
+        )
+        gains = usefulness(old, fit.parameters, solved.factor)
+        gains |= dict.fromkeys(strained_corners(old, system, solved.residuals), max(gains.values()))
         lowest = np.minimum.accumulate(residuals)
         has_stalled = len(lowest) > 1 and lowest[-1] > _STALLED * lowest[-2]
-        model = refined(fit.model, gains, solved.physics_loss / system.rows, most, has_stalled)
+        model = refined(old, gains, solved.physics_loss / system.rows, most, has_stalled)
         if not state["has_corners"] and len(residuals) > 2 and residuals[-1] > _SLOW * residuals[-2]:
+            problem = setup.equations.problem
             enriched = model.with_added(
-                [[*foci.singularities, *find_rim(equations.problem, r)] for r, foci in enumerate(setup.foci)],
+                [[*own.singularities, *find_rim(problem, r)] for r, own in enumerate(setup.foci)]
             )
-            model, state["has_corners"] = enriched if enriched.size <= most else model, True
-        state["can_grow"] = model.size > 1.01 * fit.model.size
-        state["next_gigaflops"] = cost * (model.size / fit.model.size) ** 3 * min(solved.steps, 3)
-        return self._with_units(state, _carried(fit, model), verdict)
+            model, state = enriched if enriched.size <= most else model, state | {"has_corners": True}
+        growth = model.size / old.size
+        state = state | {"can_grow": growth > 1.01, "next_gigaflops": cost * growth**3}
+        return self._with_units(state, Fit(model, old.carried_to(model, fit.parameters), fit.units), verdict)
 
     def _with_units(self, state: State, fit: Fit, verdict: Verdict) -> State:
         """A pilot that could not resolve the solution may have mistaken its size."""
@@ -157,12 +172,7 @@ class SpectralStage(Stage):
         assert isinstance(model, SpectralModel)
         rng = setup.rng(1, state["iteration"])
         singular = [
-            [
-                _graded(f, oversampling)
-                for f in own
-                if isinstance(f, CornerPoles | DiffusionLayer | RimSources)
-            ]
-            for own in model.families
+            [_graded(f, oversampling) for f in own if isinstance(f, Singular)] for own in model.families
         ]
         smooth = [
             model.functions(r) - sum(len(graded.focus.indices) for graded in own)
@@ -184,16 +194,8 @@ def brief_solve(setup: Setup, rough: State) -> State:
     return state["best"]
 
 
-def _graded(family: CornerPoles | DiffusionLayer | RimSources, oversampling: float) -> Graded:
+def _graded(family: Singular, oversampling: float) -> Graded:
     """Singular functions nearly solve the equation by themselves, so the surfaces decide their weights."""
-    functions, first = len(family.indices), family.degrees[0]
-    inside, surface = (
-        functions / 1.5,
-        functions / 4 + (1.5 * first if isinstance(family, RimSources) else 8 * first + 16),
-    )
+    functions = len(family.indices)
+    inside, surface = functions / 1.5, functions / 4 + family.surface_points
     return Graded(family, round(oversampling * inside), round(oversampling * surface))
-
-
-def _carried(fit: Fit, larger: SpectralModel) -> Fit:
-    assert isinstance(fit.model, SpectralModel)
-    return Fit(larger, fit.model.carried_to(larger, fit.parameters), fit.units)

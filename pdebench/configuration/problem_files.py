@@ -23,7 +23,7 @@ def load_source(problem: ProblemSpec, overrides: Overrides | None = None) -> Pro
     source, folder = _unchanged(problem)
     with located(source.label):
         document = overridden({"problem": source.document}, overrides or {})["problem"]
-        if (kind := kind_of(document)) not in list(METHODS_OF_KIND):
+        if (kind := ProblemSource(source.label, document).kind) not in list(METHODS_OF_KIND):
             raise InputError(f"kind: '{kind}' is not a kind of problem. {suggestion(kind, METHODS_OF_KIND)}")
         files = {}
         for key, name in _named_files(document):
@@ -33,10 +33,6 @@ def load_source(problem: ProblemSpec, overrides: Overrides | None = None) -> Pro
                 files[name] = source.files[name] if name in source.files else _read(path, MAX_DATA_BYTES)
     original = source.original or source.document
     return ProblemSource(source.label, document, files, None if document == original else original)
-
-
-def kind_of(document: Mapping[str, Any]) -> str:
-    return document.get("kind", "pde")
 
 
 def _unchanged(problem: ProblemSpec) -> tuple[ProblemSource, Path]:
