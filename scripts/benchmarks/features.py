@@ -45,13 +45,14 @@ INPUTS = {maker.__name__: maker for maker in (polygon, solid, points)}
 
 
 def time_feature(row: dict[str, Any]) -> dict[str, Any]:
+    """`step` is the solving time of one iteration, without compiling."""
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         if "needs" in row:
             INPUTS[row["needs"][0]](scratch, row["needs"][1])
         command = [*PDEBENCH, *row["run"].split()] if "run" in row else [sys.executable, "-c", row["python"]]
         figures: dict[str, Any] = timed(command, scratch)
-        if figures["status"] > 1:
+        if figures.pop("status") > 1:  # 1 is a run that was cut too short to be trusted
             sys.exit((scratch / "log").read_text())
         for path in scratch.glob("outputs/*/*/result.json"):
             report = json.loads(path.read_bytes())

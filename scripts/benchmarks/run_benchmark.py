@@ -1,11 +1,10 @@
-"""Run pdebench and its rivals in turn on all cores, and write docs/benchmarks.md with its plot.
+"""Run pdebench and its rivals in turn on all cores, time its other features, and write docs/benchmarks.md.
 
 Use a quiet machine. What is not run is shown from the record; compare times only within one machine.
 """
 
 import argparse
 import json
-import os
 import platform
 import subprocess
 import sys
@@ -15,26 +14,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from contest import INTERFACES, PROBLEMS, core_count, error_of, megabytes, scoring_points
+from contest import INTERFACES, PROBLEMS, core_count, error_of, scoring_points
+from features import FEATURES, time_feature
+from timing import PDEBENCH, timed
 
 from pdebench.yaml_text import parse_yaml
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 RECORD = HERE / "recorded.json"
-PDEBENCH = [sys.executable, "-m", "pdebench"]
+
 
 Point = dict[str, float]  # seconds, megabytes and error
-
-
-def environment(scratch: Path) -> dict[str, str]:
-    """A cold compilation cache, and OpenBLAS left to choose its own kernels, for every solver alike."""
-    kept = {
-        key: value
-        for key, value in os.environ.items()
-        if key not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-    }
-    return kept | {"JAX_COMPILATION_CACHE_DIR": str(scratch / "cache")}
 
 
 def problem_words(problem: str) -> list[str]:
@@ -51,19 +42,15 @@ def run_ours(problem: str, setting: dict[str, Any], seed: int, scratch: Path) ->
     """The whole command, to its exit: checks, the error estimate and the run's folder are on the clock."""
     words = [f"{key}={value}" for key, value in setting.items()] + [f"seed={seed}", "plots=false"]
     command = [*PDEBENCH, *problem_words(problem), *words, f"hydra.run.dir={scratch / 'run'}"]
-    with (scratch / "log").open("w") as log:
-        started = time.time()
-        process = subprocess.Popen(command, env=environment(scratch), stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-    seconds, process.returncode = time.time() - started, os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    cost = timed(command, scratch)
+    if cost.pop("status"):
         return []
     points = scoring_points(problem)
     header = "x,t" if problem == "burgers" else ",".join("xyz"[: points.shape[1]])
     np.savetxt(scratch / "points.csv", points, delimiter=",", header=header, comments="")
     table = subprocess.check_output([*PDEBENCH, "eval", scratch / "run", scratch / "points.csv"], text=True)
     values = np.loadtxt(table.splitlines()[1:], delimiter=",")[:, -1]
-    return [{"seconds": seconds, "megabytes": megabytes(usage), "error": error_of(problem, values)}]
+    return [cost | {"error": error_of(problem, values)}]
 
 
 def rival_python(name: str, installs: list[list[str]], place: Path) -> Path:
@@ -88,10 +75,7 @@ def run_rival(
         "output": str(output),
         "started": time.time(),
     }
-    with (scratch / "log").open("w") as log:
-        subprocess.run(
-            [*command, json.dumps(order)], env=environment(scratch), cwd=scratch, stdout=log, stderr=log
-        )
+    timed([*command, json.dumps(order)], scratch)
     return [json.loads(line) for line in output.read_text().splitlines()]
 
 
@@ -102,7 +86,7 @@ def measure(
     if "install" in plan:
         command = [rival_python(solver, plan["install"], options.venvs), HERE / f"with_{solver}.py"]
     by_seed: list[list[Point]] = []
-    for seed in range(options.seeds):
+    for seed in range(min(options.seeds, plan.get("repeats", {}).get(problem, options.seeds))):
         by_seed.append([])
         for setting in plan["runs"][problem][: 1 if options.smoke else None]:
             setting = setting | {"budget": 0.001} if options.smoke and "budget" in setting else setting
@@ -125,7 +109,8 @@ def machine() -> str:
 def main() -> None:
     plans = parse_yaml((HERE / "settings.yaml").read_bytes())
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
-    parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=PROBLEMS)
+    parser.add_argument("--problems", nargs="*", choices=PROBLEMS, default=PROBLEMS)
+    parser.add_argument("--features", nargs="*", choices=list(FEATURES), default=list(FEATURES))
     parser.add_argument("--solvers", nargs="+", choices=list(plans), default=list(plans))
     parser.add_argument("--seeds", type=int, default=5, metavar="COUNT")
     parser.add_argument(
@@ -137,14 +122,21 @@ def main() -> None:
     parser.add_argument("--render", action="store_true", help="run nothing; write the page from the record")
     options = parser.parse_args()
     options.venvs, options.seeds = options.venvs.resolve(), 1 if options.smoke else options.seeds
-    record = json.loads(RECORD.read_bytes()) if RECORD.exists() else {}
+    record = json.loads(RECORD.read_bytes()) if RECORD.exists() else {"contest": {}, "features": {}}
+
+    def keep(section: str, group: str, name: str, figures: dict[str, Any]) -> None:
+        record[section].setdefault(group, {})[name] = figures | {"machine": machine()}
+        if not options.smoke:
+            RECORD.write_text(json.dumps(record) + "\n")
+
     for problem in [] if options.render else options.problems:
         for solver in (name for name in options.solvers if problem in plans[name]["runs"]):
-            seeds = measure(solver, plans[solver], problem, options)
-            record.setdefault(problem, {})[solver] = {"machine": machine(), "seeds": seeds}
-            if not options.smoke:
-                RECORD.write_text(json.dumps(record) + "\n")
-    if record and not options.smoke:
+            keep("contest", problem, solver, {"seeds": measure(solver, plans[solver], problem, options)})
+    for feature in [] if options.render or options.smoke else options.features:
+        for size, row in FEATURES[feature].items():
+            keep("features", feature, size, time_feature(row))
+            print(feature, size, record["features"][feature][size], flush=True)
+    if not options.smoke:
         # Imported last: a child's peak memory is never below that of the process that started it.
         from benchmark_page import write_page
 

@@ -1,5 +1,7 @@
 """The benchmark's problems by high-order finite elements, on all cores."""
 
+import math
+
 import ngsolve as ng
 import numpy as np
 from contest import (
@@ -129,10 +131,10 @@ def interface(problem, order, **meshing):
     return lambda points: values_at(field, points) + is_inside(points) * values_at(lift, points)
 
 
-def burgers(order, steps, cells=24):
+def burgers(order, steps, cells=24, stages=6):
     """A mesh graded towards the shock at x = 0, which the neural solvers have to find for themselves.
 
-    In time: Euler steps with implicit diffusion, extrapolated to fourth order.
+    In time: Euler steps with implicit diffusion, extrapolated to the order `stages`.
     """
     from ngsolve.meshes import Make1DMesh
 
@@ -143,7 +145,8 @@ def burgers(order, steps, cells=24):
     slope = ng.BilinearForm(
         diffusion + trial * ng.grad(trial)[0] * test * ng.dx(bonus_intorder=order), nonassemble=True
     )
-    weights = {1: -1 / 6, 2: 4, 3: -27 / 2, 4: 32 / 3}  # by the number of Euler steps that make one step
+    counts = range(1, stages + 1)  # of the Euler steps that make one step
+    weights = {n: math.prod(n / (n - other) for other in counts if other != n) for n in counts}
     forms = {n: ng.BilinearForm(n * steps * trial * test * ng.dx + diffusion).Assemble() for n in weights}
     inverses = {n: form.mat.Inverse(space.FreeDofs(), inverse="sparsecholesky") for n, form in forms.items()}
 
@@ -163,7 +166,7 @@ def burgers(order, steps, cells=24):
     return lambda points: between_steps(field, states, *points.T)
 
 
-def between_steps(field, states, x, t, width=6):
+def between_steps(field, states, x, t, width=10):
     """Lagrange interpolation through the nearest time steps."""
     place = t * (len(states) - 1)
     first = np.clip(place.astype(int) - width // 2 + 1, 0, len(states) - width)
