@@ -20,9 +20,9 @@ TOLERANCES = {"pde": 1e-6, "bsde": 1e-3}
 INTRODUCTION = """\
 # The built-in problems
 
-`pdebench problem=NAME` solves one, and its file in `conf/problem/` is a start for your own. `scripts/gallery` makes this page.
-A picture shows the first unknown over the first two variables, with any other coordinate at its middle and time at its end.
-For a BSDE problem it shows u(0, start) as training goes on.
+`pdebench problem=NAME` solves one, and its file in `conf/problem/` is a start for your own. A picture shows
+the first unknown over the first two variables, with any other coordinate at its middle and time at its end.
+For a BSDE problem it shows u(0, start) as training goes on. `scripts/gallery` makes this page.
 
 """
 

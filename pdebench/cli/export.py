@@ -29,6 +29,7 @@ def export(command: Namespace) -> int:
             raise InputError(f"--at {word}: write NAME=NUMBER, as in t=0.5") from None
     solution, status = _load(command)
     write_vtk(solution, command.file, named_columns(solution, command.formulas), command.grid, fixed)
+    print(f"Wrote {command.file}", file=sys.stderr)
     return status
 
 

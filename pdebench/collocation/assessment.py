@@ -9,6 +9,7 @@ from pdebench.collocation.crowding import Graded
 from pdebench.collocation.equations import Equations
 from pdebench.collocation.fit import Fit, Units
 from pdebench.collocation.foci import Foci
+from pdebench.collocation.pulses import find_pulses
 from pdebench.collocation.sampling import Sampler, SamplerOptions
 from pdebench.collocation.weighting import Weighting, unweighted
 from pdebench.geometry.cloud import Cloud
@@ -41,7 +42,13 @@ class Assessor:
         singular = [
             [Graded(focus, _CORNER_POINTS, _CORNER_POINTS) for focus in own.singularities] for own in foci
         ]
-        self.clouds = sampler.crowded(counts, rng, singular, chebyshev=True)
+        self.pulses = [find_pulses(problem, terms) for terms in equations.terms]
+        self.clouds = [
+            Cloud.joined([cloud, own.cloud]).with_measure(cloud.weights.sum()) if own.cloud else cloud
+            for cloud, own in zip(
+                sampler.crowded(counts, rng, singular, chebyshev=True), self.pulses, strict=True
+            )
+        ]
         self.even_clouds = sampler.plain(sampler.counts([512] * len(equations.regions)), rng)
         shares = np.array([problem.layout.measure(region) for region in equations.regions])
         shares /= shares.sum()

@@ -71,12 +71,13 @@ class Collocation:
                 states[turn] = states[turn] | {"best": self._compared(states[turn]["best"], other)}
         leader = states[_leader(states)]
         fit, verdict = ((leader["best"] or state["rough"])[key] for key in ("fit", "verdict"))
+        own_columns = {} if turn is None else states[turn].get("progress", {})
         progress = Progress(
             iteration=sum(own["iteration"] for own in states),
             loss=leader["loss"],
             estimated_error=verdict["estimate"],
             finished=self._whose_turn(states) is None,
-            extra={"parameters": len(fit["parameters"]), "fresh_residual": verdict["residual"]},
+            extra={"parameters": len(fit["parameters"]), "fresh_residual": verdict["residual"]} | own_columns,
         )
         return state | {"stages": states}, progress
 

@@ -69,9 +69,9 @@ def _doubt(problem: Problem, verdict: Verdict) -> str | None:
             "and the fluxes through the boundary are incompatible unless they balance."
         )
     return (
-        f"{stuck} Check that the conditions do not contradict one another. If they are sound, try the "
-        "default network and optimizer, more optimizer.steps, a shorter time span, or regions that follow "
-        "any thin layer."
+        f"{stuck} Check that the conditions do not contradict one another. If they are sound, try a shorter "
+        "time span, or regions that follow any thin layer. With a network or optimizer of your own choice, "
+        "try more optimizer.steps, or the defaults."
     )
 
 

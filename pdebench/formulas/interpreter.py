@@ -102,7 +102,7 @@ class Interpreter(ABC):
         if call.function.endswith("()"):
             name, functions = call.function[:-2], self._functions()
             if name not in functions:
-                raise InputError(f"unknown function '{name}'. {suggestion(name, functions)}")
+                raise InputError(self._no_such_function(name))
             function, least, most = functions[name]
             if not least <= len(call.arguments) <= most:
                 wanted = least if least == most else f"{least} or more" if most > 3 else f"{least} to {most}"
@@ -119,6 +119,13 @@ class Interpreter(ABC):
         for operator, argument in zip(call.operators, arguments[1:], strict=True):
             result = self.elementwise(operator, result, argument)
         return result
+
+    def _no_such_function(self, name: str) -> str:
+        if name in self.variables or name in self.definitions:
+            return f"'{name}' is no function; write it bare, as in '{name} = 1', or multiply with '*'"
+        if name.lower() in ("heaviside", "step", "h", "piecewise"):
+            return f"unknown function '{name}'. Write a step as a test, as in (x > 5) or where(x > 5, a, b)"
+        return f"unknown function '{name}'. {suggestion(name, self._functions())}"
 
     def elementwise(self, operation: str, *arguments: Any) -> Any:
         shapes = [shape_of(argument) for argument in arguments]

@@ -71,7 +71,12 @@ class SymbolicScope(Interpreter):
         if name == "manufactured":
             raise InputError("'manufactured' must be the whole right side of an equation")
         for unknown, value in self.variables.items():
-            if name.startswith(f"{unknown}_") and getattr(value, "operation", "") == "field":
+            is_field = getattr(value, "operation", "") == "field"
+            if is_field and name == f"d{unknown}":
+                raise InputError(
+                    f"unknown name '{name}'. Write a derivative as {unknown}_{value.payload.variables[-1]}"
+                )
+            if is_field and name.startswith(f"{unknown}_"):
                 axes = _split(name[len(unknown) + 1 :].replace("_", ""), value.payload.variables)
                 if axes:
                     return reduce(self._differentiate, map(symbol, axes), value)

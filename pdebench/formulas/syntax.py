@@ -135,6 +135,8 @@ def _convert(node: ast.expr, depth: int) -> Tree:
             pairs = zip(signs, [left, *rest], rest, strict=False)
             links = tuple(call(_COMPARISONS[type(sign)], a, b) for sign, a, b in pairs)
             return links[0] if len(links) == 1 else Call("chain", links, ("and",) * (len(links) - 1))
+        case ast.BinOp(op=ast.Mod() | ast.FloorDiv()):
+            raise InputError("there is no % or //; write a % b as a - b*floor(a/b)")
         case ast.Tuple():
             raise InputError("a comma stands outside a call; write 0.5 with a point, and a vector as [a, b]")
     raise InputError(f"this kind of expression ({type(node).__name__}) is not part of the formula language")

@@ -19,6 +19,9 @@ def verdict(outcome: Outcome, ending: Ending, tol: float | None) -> tuple[str, s
         )
     if ending == "signal":
         return "interrupted", "The best solution so far is kept; resume the run to go on."
+    if outcome.doubt and ending == "max_seconds":
+        advice = "max_seconds ran out before the answer could be trusted; resume the run to go on."
+        return "unreliable", f"{advice} If more time does not help: {outcome.doubt}"
     if outcome.doubt or math.isinf(estimate):
         return "unreliable", outcome.doubt or "The error could not be estimated. Train for longer."
     if outcome.at_rounding_level or (tol is not None and estimate <= tol):

@@ -17,6 +17,8 @@ def describe_row(row: Row) -> str:
         words.append(f"estimated error {row['estimated_error']:.1e}")
     if row.get("value") is not None:
         words.append(f"value {row['value']:.8g}")
+    if row.get("marched_to") is not None:
+        words.append(f"this pass at t = {row['marched_to']:.6g}")
     return "  ".join(words)
 
 

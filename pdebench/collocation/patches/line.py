@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pdebench.collocation.equations import Equations, Terms
+from pdebench.collocation.pulses import Pulses
 from pdebench.collocation.rim import surface_of
 from pdebench.formulas.switches import switches
 from pdebench.formulas.symbolic import Expr, Field, field
@@ -38,8 +39,13 @@ def obstacle(equations: Equations) -> str | None:
     return "it does not take constraints=hard" if equations.ansatz else None
 
 
+def _distinct(places: np.ndarray) -> np.ndarray:
+    places = np.sort(places)
+    return places[np.diff(places, prepend=-np.inf) > 1e-12 * np.ptp(places)]
+
+
 class Line:
-    def __init__(self, equations: Equations) -> None:
+    def __init__(self, equations: Equations, pulses: list[Pulses]) -> None:
         self.equations, problem = equations, equations.problem
         (low, self.start), (high, self.end) = problem.bounds()
         self.length = high - low
@@ -52,11 +58,16 @@ class Line:
             for place, normal in np.unique(np.c_[cloud.points[:, 0], cloud.normals], axis=0)
         ]
         residuals = [residual for terms in equations.terms for residual in terms.residuals]
+
+        def breaks(axis: int, first: float, last: float) -> list[float]:
+            around = [edge for own in pulses for edge in own.edges[axis] if first < edge < last]
+            return switches(residuals, problem.symbols[axis], first, last) + around
+
         walls = [surface_of(problem, r, _SURVEY, fixed_draw).points[:, 0] for r in equations.regions]
-        kinks = switches(residuals, problem.symbols[0], low, high)
-        edges = np.unique(np.concatenate([*walls, [post.place for post in self.posts], kinks]))
-        self.fixed_edges = edges[np.diff(edges, prepend=-np.inf) > 1e-12 * self.length]
-        self.fixed_times = np.sort([*switches(residuals, problem.symbols[1], self.start, self.end), self.end])
+        self.fixed_edges = _distinct(
+            np.concatenate([*walls, [post.place for post in self.posts], breaks(0, low, high)])
+        )
+        self.fixed_times = _distinct(np.array([self.start, *breaks(1, self.start, self.end), self.end]))
         self.joins, self.handovers = cache(self._joins), cache(self._handovers)
 
     def first_cells(self) -> Cells:

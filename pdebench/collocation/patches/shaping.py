@@ -40,7 +40,7 @@ def next_shape(line: Line, fit: Fit, misfits: np.ndarray, tolerance: float) -> t
 
 def _allowed(line: Line, model: PatchModel, coefficients: np.ndarray, tolerance: float) -> np.ndarray:
     """Data that jump at a fixed time cannot be resolved at once, but the first tiny patches matter little."""
-    elapsed = model.times[1] - line.fixed_times[line.fixed_times <= model.times[0]].max(initial=line.start)
+    elapsed = model.times[1] - line.fixed_times[line.fixed_times <= model.times[0]].max()
     size = np.maximum(model.cells.widths / line.length, np.sqrt(elapsed / (line.end - line.start)))
     return tolerance * max(np.abs(coefficients).max() / 10, 1) / np.minimum(30 * size, 1)
 

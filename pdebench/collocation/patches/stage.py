@@ -1,5 +1,6 @@
 """March through all the time again and again, with more digits. The passes' distance shows the error."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +20,8 @@ from pdebench.training.method import State
 _FIRST_DIGITS, _MOST_ADDED_DIGITS, _MOST_DIGITS = 4.0, 4.0, 12.0
 # A pass that takes this share of the budget, and this multiple of the one before, has met a travelling kink.
 _OVERRUN_SHARE, _OVERRUN_FACTOR = 0.25, 30.0
-_CAUTION = 4.0  # from one pass to the next, the error may fall this much less than the residual
+_CAUTION = 0.25  # of each digit that the residual gains, the error may fail to gain this share
+_CHEAP = 10.0  # gigaflops. After a dearer first pass, the second is there only to check it
 
 
 class PatchOptions(Schema):
@@ -32,7 +34,8 @@ class PatchStage(Stage):
     head_start, wants_second_opinion = 6.0, False
 
     def __init__(self, setup: Setup, options: PatchOptions) -> None:
-        self._setup, self._budget, self._line = setup, options.gigaflops, Line(setup.equations)
+        self._setup, self._budget = setup, options.gigaflops
+        self._line = Line(setup.equations, setup.assessor.pulses)
 
     def start(self, rough: State) -> State:
         state = {
@@ -57,10 +60,10 @@ class PatchStage(Stage):
     def advance(self, state: State) -> State:
         before = state["march"]
         march = self._march(state).continued(before)
-        state = state | {"march": march}
+        state = state | {"march": march, "progress": {"marched_to": march["now"]}}
         state |= {key: state[key] + march[key] - before[key] for key in ("iteration", "gigaflops")}
         if march["now"] >= self._line.end:
-            return self._next_pass(self._judged(state))
+            return self._next_pass(self._judged(state), state["last_pass"])
         last = state["last_pass"]
         overruns = march["gigaflops"] > max(
             _OVERRUN_SHARE * self._budget, _OVERRUN_FACTOR * last["gigaflops"]
@@ -89,8 +92,11 @@ class PatchStage(Stage):
         )
         # A missing condition loosens every slab. A few are loose only for their very narrow patches.
         amplification = np.median([slab["looseness"] for slab in march["slabs"]]) * units.largest_scales
+        caution = 10 ** (_CAUTION * (state["digits"] - state["last_pass"]["digits"]))
+        # Fresh points at a sudden start may have swollen the last residual, which would overstate the gain.
+        earlier = [last | {"residual": state["loss"] ** 0.5 / caution} for last in state["snapshots"]]
         verdict, snapshots = self._setup.assessor.judge(
-            fit, state["snapshots"], None, model.size, amplification, unseen=loss**0.5
+            fit, earlier, None, model.size, amplification, loss**0.5
         )
         if not state["snapshots"]:  # one pass alone says nothing of how its errors grow
             verdict = replace(verdict, estimate=max(verdict.estimate, 1), numerical=max(verdict.numerical, 1))
@@ -98,12 +104,12 @@ class PatchStage(Stage):
             "best": as_state(fit, verdict),
             "loss": loss,
             "last_pass": {"digits": state["digits"], "gigaflops": march["gigaflops"]},
-            "snapshots": [last | {"residual": last["residual"] / _CAUTION} for last in snapshots[-1:]],
+            "snapshots": snapshots[-1:],
             "guide": fit.as_state(),
             **_for_the_report(model, self._setup.equations),
         }
 
-    def _next_pass(self, state: State) -> State:
+    def _next_pass(self, state: State, before: State) -> State:
         setup, digits, verdict = self._setup, state["digits"], state["best"]["verdict"]
         fit = restore_fit(setup.equations, state["guide"])
         units = measured_units(setup.equations, setup.assessor.even_clouds, fit, is_cautious=True)
@@ -112,11 +118,14 @@ class PatchStage(Stage):
         ):  # the pilot mistook the solution's size
             anew: State = {"units": dict(vars(units)), "snapshots": [], "guide": None}
             return self._with_pass(state | anew, digits + 1)
-        room = (self._budget - state["gigaflops"]) / state["march"]["gigaflops"]
+        cost = state["last_pass"]["gigaflops"]
+        room = (self._budget - state["gigaflops"]) / cost
         if digits >= _MOST_DIGITS or verdict["numerical"] < 1e-13 or verdict["undetermined"] or room < 1.5:
             return state | {"march": None}
-        # Where the solution is smooth, a digit less than doubles the work.
-        return self._with_pass(state, digits + min(max(float(np.log2(room)) - 1, 1), _MOST_ADDED_DIGITS))
+        if not before["gigaflops"]:
+            return self._with_pass(state, digits + (_MOST_ADDED_DIGITS if cost < _CHEAP else 1))
+        growth = max((cost / before["gigaflops"]) ** (1 / (digits - before["digits"])), 1.5)  # for each digit
+        return self._with_pass(state, digits + min(max(math.log(room / 2, growth), 1), _MOST_ADDED_DIGITS))
 
 
 def _for_the_report(model: PatchModel, equations: Equations) -> State:
