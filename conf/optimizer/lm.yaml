@@ -11,3 +11,4 @@ uphill: true
 correctors: 10  # further solves with each factorisation
 tangent: true  # also try the undamped step in the network's tangent plane
 restarts: 4  # from new weights, when a network that may not grow stalls at a high residual
+starts: 1  # with `steps`: train so many times from new weights, and keep the least residual on fresh points

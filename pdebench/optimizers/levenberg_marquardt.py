@@ -25,6 +25,7 @@ class LmOptions(Schema):
     correctors: NonNegativeInt = 10
     tangent: bool = True
     restarts: NonNegativeInt = 4
+    starts: PositiveInt = 1
 
 
 @dataclass(frozen=True)

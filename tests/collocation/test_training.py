@@ -122,3 +122,13 @@ def test_a_jacobian_too_large_to_hold_gives_the_same_answer(monkeypatch):
     monkeypatch.setattr("pdebench.collocation.system.HELD_ENTRIES", 0)
     monkeypatch.setattr("pdebench.collocation.system._BAND_ENTRIES", 0)
     assert solve("flower").relative_l2 < 1e-13
+
+
+def test_further_starts_take_their_steps_and_keep_the_best():
+    one, three = (
+        pdebench.solve("poisson", network="mlp", optimizer={"name": "lm", "steps": 20, "starts": starts})
+        for starts in (1, 3)
+    )
+    assert (one.report["iterations"], three.report["iterations"]) == (20, 60)
+    residuals = [row["fresh_residual"] for row in three.history]
+    assert residuals[0] == one.history[-1]["fresh_residual"] and residuals == sorted(residuals, reverse=True)

@@ -9,7 +9,7 @@ when:
   network=msfn activation=sigmoid: {network: {width: 9, depth: 4, gain: 0.7, scales: [0.6, 1]}}
   # Large weights lower the floor on the damping, which would otherwise hold the error up.
   optimizer=lm: {weights: {interior: 1e4, boundary: 1e7, interface: 1e7}, optimizer: {steps: 800}}
-  optimizer=lm activation=sigmoid,silu: {weights: {interior: 1e6, boundary: 1e9, interface: 1e9}, optimizer: {steps: 1200}}
+  optimizer=lm activation=sigmoid,silu: {weights: {interior: 1e6, boundary: 1e9, interface: 1e9}, optimizer: {steps: 1200, starts: 2}}
 published:
   optimizer=adam activation=tanh: {relative_l2: 2.1810e-04}
   optimizer=lm activation=tanh: {relative_l2: 1.3241e-11}

@@ -155,6 +155,9 @@ class LmStage(Stage):
         }
         if not math.isfinite(lowest.loss):
             return state
+        completed = state.get("completed", 0)  # starts that took all their steps
+        if self._steps_left(state) <= 0 and completed + 1 < options.starts:
+            return self._restarted(state | {"completed": completed + 1}, fit)
         recent = state["trail"][state["changed"] :]
         if len(recent) > 4 and recent[-5][1] < 2 * recent[-1][1]:
             fresh, trained = (
@@ -195,6 +198,14 @@ class LmStage(Stage):
             self._setup, oversampling * model.size / model.unknowns / len(model.frames), rng
         )
 
+    def _restarted(self, state: State, fit: Fit) -> State:
+        model, starts = fit.model, [*state["starts"], state["iteration"]]
+        assert isinstance(model, DeepModel)
+        fresh = np.r_[model.initial(self._setup.rng(5, state["iteration"])), fit.parameters[model.size :]]
+        return self._anew(
+            state | {"damping": self._options.damping, "trail": [], "starts": starts}, fit.moved(fresh)
+        )
+
     def _cured(self, state: State, fit: Fit, strays: bool) -> State | None:
         """More points if the fit strays between them, else more units, else new weights if it is lost."""
         model = fit.model
@@ -202,14 +213,9 @@ class LmStage(Stage):
         can_grow = model.architecture.grow and 1.5 * model.wiring.size <= _MOST_PARAMETERS
         if strays and not self._setup.sampler.is_fixed and state["oversampling"] < 6:
             return self._anew(state | {"oversampling": 1.4 * state["oversampling"]}, fit)
-        if not can_grow and state["trail"][-1][1] > _LOST and len(state["starts"]) <= self._options.restarts:
-            fresh = np.r_[model.initial(self._setup.rng(5, state["iteration"])), fit.parameters[model.size :]]
-            again = {
-                "damping": self._options.damping,
-                "trail": [],
-                "starts": [*state["starts"], state["iteration"]],
-            }
-            return self._anew(state | again, fit.moved(fresh))
+        restarts = len(state["starts"]) - 1 - state.get("completed", 0)
+        if not can_grow and state["trail"][-1][1] > _LOST and restarts < self._options.restarts:
+            return self._restarted(state, fit)
         if not can_grow:
             return None
         width = math.ceil(1.3 * model.architecture.width)
