@@ -20,7 +20,6 @@ from pdebench.training.method import State
 _FIRST_DIGITS, _MOST_ADDED_DIGITS, _MOST_DIGITS = 4.0, 4.0, 12.0
 # A pass that takes this share of the budget, and this multiple of the one before, has met a travelling kink.
 _OVERRUN_SHARE, _OVERRUN_FACTOR = 0.25, 30.0
-_CAUTION = 0.25  # of each digit that the residual gains, the error may fail to gain this share
 _CHEAP = 10.0  # gigaflops. After a dearer first pass, the second is there only to check it
 
 
@@ -92,9 +91,7 @@ class PatchStage(Stage):
         )
         # A missing condition loosens every slab. A few are loose only for their very narrow patches.
         amplification = np.median([slab["looseness"] for slab in march["slabs"]]) * units.largest_scales
-        caution = 10 ** (_CAUTION * (state["digits"] - state["last_pass"]["digits"]))
-        # Fresh points at a sudden start may have swollen the last residual, which would overstate the gain.
-        earlier = [last | {"residual": state["loss"] ** 0.5 / caution} for last in state["snapshots"]]
+        earlier = [self._discounted(last, state, fit, loss) for last in state["snapshots"]]
         verdict, snapshots = self._setup.assessor.judge(
             fit, earlier, None, model.size, amplification, loss**0.5
         )
@@ -108,6 +105,15 @@ class PatchStage(Stage):
             "guide": fit.as_state(),
             **_for_the_report(model, self._setup.equations),
         }
+
+    def _discounted(self, snapshot: State, state: State, fit: Fit, loss: float) -> State:
+        """The last pass, with the residual that stands for the least gain that is likely."""
+        assessor = self._setup.assessor
+        residual = math.hypot(assessor.residual(fit, assessor.clouds), loss**0.5)
+        # Fresh points at a sudden start can show a gain that the slabs' own misfits do not.
+        before = min(snapshot["residual"], residual * math.sqrt(state["loss"] / (loss + 1e-300)))
+        # The error may gain less than either, the more so from a rough pass to a fine one.
+        return snapshot | {"residual": before / 10 ** (state["digits"] / state["last_pass"]["digits"] - 1)}
 
     def _next_pass(self, state: State, before: State) -> State:
         setup, digits, verdict = self._setup, state["digits"], state["best"]["verdict"]
