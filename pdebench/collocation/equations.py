@@ -1,21 +1,19 @@
 """A problem's conditions, prepared for evaluation on a model's derivatives."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from pdebench.constraints.storage import Ansatz
 from pdebench.formulas.calculus import derivative
 from pdebench.formulas.symbolic import Expr, Field, evaluate, field, known_terms, leaves, substitute, symbol
 from pdebench.geometry.cloud import Cloud
 from pdebench.networks.jets import JetSpace
 from pdebench.networks.model import Frame
 from pdebench.problems.problem import Condition, Part, Problem, Side, with_solution
-
-# (region, unknown): the lift and the distance in u = lift + distance * model
-Ansatz = Mapping[tuple[int, int], tuple[Expr, Expr]]
 
 
 class Terms:

@@ -49,7 +49,7 @@ class Collocation:
     def __init__(self, setup: Setup, stages: list[Stage], build: Builder = build_model) -> None:
         check_balance(setup)
         self._setup, self._stages, self._build = setup, stages, build
-        self._ansatz = {"ansatz": pack(dict(setup.equations.ansatz))} if setup.equations.ansatz else {}
+        self._ansatz = {"ansatz": pack(setup.equations.ansatz)} if setup.equations.ansatz else {}
 
     def start(self) -> State:
         rough = rough_solution(self._setup)

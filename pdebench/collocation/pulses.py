@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pdebench.collocation.equations import Terms
+from pdebench.formulas.operations import TESTS
 from pdebench.formulas.switches import centres, switches
 from pdebench.formulas.symbolic import Expr, evaluate_columns, leaves
 from pdebench.geometry.cloud import Cloud
@@ -15,23 +16,8 @@ from pdebench.problems.problem import Problem
 _USUAL, _NEAR, _ON_SURFACE, _KEPT = 256, 1024, 20_000, 64  # points
 _NEAREST, _FARTHEST = 1e-8, 0.1  # from a landmark, as shares of the span
 _STANDS_OUT = 3.0  # times the range of the usual values
-# What a pulse is made with. Sums, products and powers of these would only show the same pulse again.
-_SHAPERS = (
-    "exp",
-    "cosh",
-    "tanh",
-    "erf",
-    "erfc",
-    "lt",
-    "le",
-    "gt",
-    "ge",
-    "and",
-    "where",
-    "min",
-    "max",
-    "divide",
-)
+# What a pulse is made with. Sums and products of these would only show the same pulse again.
+_SHAPERS = (*TESTS, "exp", "cosh", "tanh", "erf", "erfc", "where", "min", "max", "divide")
 
 
 class Pulses(NamedTuple):
@@ -50,7 +36,8 @@ def find_pulses(problem: Problem, terms: Terms) -> Pulses:
     ]
     if terms.part.kind == "data" or not any(map(len, landmarks)):
         return none
-    usual = evaluate_columns(shapers, problem.on(cloud := terms.part.sample(_USUAL, fixed_draw)), len(cloud))
+    cloud = terms.part.sample(_USUAL, fixed_draw)
+    usual = evaluate_columns(shapers, problem.on(cloud), len(cloud))
     near, nearest = _near(problem, terms, landmarks)
     if len(cloud) < _USUAL or not len(near):
         return none

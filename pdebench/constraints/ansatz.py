@@ -1,6 +1,7 @@
 """The lift and the distance of every unknown that has a Dirichlet condition."""
 
 from collections.abc import Iterator
+from functools import partial
 from math import prod
 
 import numpy as np
@@ -12,6 +13,7 @@ from pdebench.constraints.storage import Ansatz
 from pdebench.constraints.transfinite import boolean_sum, weighted_mean
 from pdebench.errors import InputError, located
 from pdebench.formulas.symbolic import ONE, Expr, leaves
+from pdebench.problems.loci import describe_point
 from pdebench.problems.problem import Part, Problem
 
 _MOST_FACTORS = 20  # a longer product is nearly zero over much of the region
@@ -87,11 +89,7 @@ def _least(factors: list[Expr]) -> Expr:
 def _check_given(data: Dirichlet, lift: Expr, distance: Expr) -> None:
     problem, (points, values) = data.problem, data.trial
 
-    def at(point: np.ndarray) -> str:
-        return ", ".join(
-            f"{name} = {value:.6g}" for name, value in zip(problem.variables, point, strict=True)
-        )
-
+    at = partial(describe_point, problem.variables)
     inside = data.evaluate(distance, data.inside)
     for what, formula in (("lift", lift), ("distance", distance)):
         data.require_smooth(formula, f"the {what}")

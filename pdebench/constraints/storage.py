@@ -7,7 +7,8 @@ from pdebench.formulas.operations import TESTS
 from pdebench.formulas.symbolic import Expr, apply, constant, symbol, walk
 from pdebench.training.method import State
 
-Ansatz = dict[tuple[int, int], tuple[Expr, Expr]]  # (region, unknown): (lift, distance)
+# By region and unknown, the lift and the distance in u = lift + distance * model.
+Ansatz = dict[tuple[int, int], tuple[Expr, Expr]]
 
 _NOT_UFUNCS = (*TESTS, "where", "min", "max", "erf", "erfc")
 

@@ -14,8 +14,8 @@ from pdebench.runs.tables import Cell, Table
 LEVELS = {
     "poisson": (1e-6, 1e-9, 1e-12),
     "flower": (3e-6, 1e-10, 1e-12),
-    "ellipsoid": (1e-4, 1e-6, 3e-10),
-    "skew_ellipsoid": (1e-4, 1e-6, 3e-10),
+    "ellipsoid": (1e-4, 1e-6, 1e-9),
+    "skew_ellipsoid": (1e-4, 1e-6, 1e-9),
     "burgers": (1e-4, 1e-7, 1e-10, 1e-12),
 }
 COLOURS = {"pdebench": "C0", "ngsolve": "C1", "scimba": "C2"}

@@ -64,9 +64,8 @@ class PatchStage(Stage):
         if march["now"] >= self._line.end:
             return self._next_pass(self._judged(state), state["last_pass"])
         last = state["last_pass"]
-        overruns = march["gigaflops"] > max(
-            _OVERRUN_SHARE * self._budget, _OVERRUN_FACTOR * last["gigaflops"]
-        )
+        limit = max(_OVERRUN_SHARE * self._budget, _OVERRUN_FACTOR * last["gigaflops"])
+        overruns = march["gigaflops"] > limit
         if overruns and state["digits"] > last["digits"] + 1:
             return self._with_pass(state, last["digits"] + 1)
         if overruns or march["is_stuck"] or state["gigaflops"] > self._budget:
@@ -86,9 +85,8 @@ class PatchStage(Stage):
         march, units = state["march"], Units(**state["units"])
         model = PatchModel.stacked([slab["model"] for slab in march["slabs"]], units.scales.shape[1])
         fit = Fit(model, np.concatenate([slab["parameters"] for slab in march["slabs"]]), units)
-        loss = float(
-            np.average([slab["misfit"] ** 2 for slab in march["slabs"]], weights=np.diff(model.times))
-        )
+        misfits = np.array([slab["misfit"] for slab in march["slabs"]])
+        loss = float(np.average(misfits**2, weights=np.diff(model.times)))
         # A missing condition loosens every slab. A few are loose only for their very narrow patches.
         amplification = np.median([slab["looseness"] for slab in march["slabs"]]) * units.largest_scales
         earlier = [self._discounted(last, state, fit, loss) for last in state["snapshots"]]
@@ -119,9 +117,8 @@ class PatchStage(Stage):
         setup, digits, verdict = self._setup, state["digits"], state["best"]["verdict"]
         fit = restore_fit(setup.equations, state["guide"])
         units = measured_units(setup.equations, setup.assessor.even_clouds, fit, is_cautious=True)
-        if (
-            mismatch(fit.units, units) > 10 and digits < _FIRST_DIGITS + 2
-        ):  # the pilot mistook the solution's size
+        is_mistaken = mismatch(fit.units, units) > 10  # the pilot may not have found the solution's size
+        if is_mistaken and digits < _FIRST_DIGITS + 2:
             anew: State = {"units": dict(vars(units)), "snapshots": [], "guide": None}
             return self._with_pass(state | anew, digits + 1)
         cost = state["last_pass"]["gigaflops"]
@@ -136,9 +133,8 @@ class PatchStage(Stage):
 
 def _for_the_report(model: PatchModel, equations: Equations) -> State:
     """The patches' centres stand for their points, of which there are about as many as parameters."""
-    centres = np.c_[
-        model.cells.places(np.zeros(1)), (model.times[:-1] + np.diff(model.times) / 2)[model.slab]
-    ]
+    middles = model.times[:-1] + np.diff(model.times) / 2
+    centres = np.c_[model.cells.places(np.zeros(1)), middles[model.slab]]
     clouds = [{"points": centres[model.cells.region == region]} for region in equations.regions]
     counts = {"slabs": len(model.times) - 1, "patches": len(centres), "residual_count": model.size}
     return {"clouds": clouds, "details": counts}
