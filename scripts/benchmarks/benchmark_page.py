@@ -55,9 +55,7 @@ def standing_row(problem: str, solvers: dict[str, Any]) -> dict[str, Cell]:
             verdict = "not reached by pdebench" if math.isinf(ours) else "reached by pdebench alone"
         else:
             ratio = times[rival] / ours
-            verdict = (
-                f"{max(ratio, 1 / ratio):.1f} times {'faster' if ratio > 1 else '**slower**'} than {rival}"
-            )
+            verdict = f"{max(ratio, 1 / ratio):.1f} times {'faster' if ratio > 1 else 'slower'} than {rival}"
         row[title] = f"{level:.0e}: {verdict}"
     return row
 
