@@ -16,7 +16,7 @@ from pdebench.plots.section import Section, draw_outlines, frame
 
 PICTURES = ROOT / "docs" / "pictures"
 PIXELS, COLUMNS = 240, 4
-TOLERANCES = {"pde": 1e-6, "bsde": 1e-3}
+SETTINGS = {"pde": "tol=1e-6", "bsde": "sampler.paths=20000"}
 INTRODUCTION = """\
 # The built-in problems
 
@@ -58,7 +58,7 @@ def main() -> int:
     texts = descriptions("problem")
     kinds = {name: pdebench.load_problem(name).kind for name in texts}
     names = sorted(texts, key=lambda name: kinds[name] == "bsde")
-    jobs = [((f"problem={name}", f"tol={TOLERANCES[kinds[name]]}"), 0) for name in names]
+    jobs = [((f"problem={name}", SETTINGS[kinds[name]]), 0) for name in names]
     reports = run_jobs(jobs, reuse=False)
     for name, job in zip(names, jobs, strict=True):
         draw(pdebench.load(reports[job]["folder"]), PICTURES / f"{name}.png")

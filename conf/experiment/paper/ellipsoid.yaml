@@ -6,8 +6,9 @@ test: {grid: 128}
 when:
   optimizer=lm: {weights: {boundary: 10, interface: 10}}
   optimizer=adam: {weights: {boundary: 30, interface: 30}}
-  network=msfn optimizer=lm activation=tanh,sigmoid: {network: {scales: [0.25, 0.5]}}
-  optimizer=lm activation=sigmoid,silu: {optimizer: {starts: 2}}
+  network=msfn optimizer=lm activation=tanh,sigmoid,silu: {network: {scales: [0.25, 0.5]}}
+  network=msfn optimizer=lm activation=silu: {network: {gain: 1.4}}
+  optimizer=lm activation=sigmoid: {optimizer: {starts: 2}}
 published:
   optimizer=adam activation=tanh: {relative_l2: 3.1283e-03}
   optimizer=lm activation=tanh: {relative_l2: 3.1265e-05}
