@@ -20,9 +20,30 @@ MOST_OPTIMISM = 10  # the true error over the estimate
 MOST_STANDARD_ERRORS = 4
 
 
+class Spot(Schema):
+    """A value at one point, such as a corner, which a norm over inner points would miss."""
+
+    at: list[float]
+    formula: str
+    value: float
+    within: float
+
+    def read(self, folder: Path) -> float | None:
+        found = pdebench.load(folder).solution.evaluate([self.at], [self.formula]).item()
+        return found if np.isfinite(found) else None
+
+    def fault(self, found: float | None) -> tuple[bool, str]:
+        is_off = found is None or abs(found - self.value) > self.within
+        return is_off, f"{self.formula} at {self.at} is {found}, not {self.value}"
+
+
 class Case(Schema):
     name: str
     target: float | None = None
+    tol: float | None = None
+    floor: float = ROUNDING_LEVEL  # the right values' own error
+    optimism: float = MOST_OPTIMISM
+    spots: list[Spot] = []
     value: float | None = None  # of u(0, start), or of the constant `infer`
     infer: str | None = None
     refusal: str | None = None  # a pattern that the message must hold
@@ -34,7 +55,8 @@ class Case(Schema):
     def words(self) -> tuple[str, ...]:
         """A case without a file here is a built-in problem."""
         file = CASES / f"{self.name}.yaml"
-        return (f"problem={file if file.exists() else self.name}",)
+        tol = () if self.tol is None else (f"tol={self.tol}",)
+        return (f"problem={file if file.exists() else self.name}", *tol)
 
     def measurement(self, report: dict[str, Any]) -> Measurement:
         kept = {"status": report["status"], "exit_status": report["exit_status"]}
@@ -51,6 +73,8 @@ class Case(Schema):
             error = abs(report["value"] / self.value - 1)
         else:
             error = _field_error(report["folder"], CASES / f"{self.name}.expected.csv")
+            if self.spots:
+                kept["spots"] = [spot.read(report["folder"]) for spot in self.spots]
         return kept | {
             "error": error,
             "estimate": estimate,
@@ -69,12 +93,13 @@ class Case(Schema):
             tests = [(True, f"{run['status']}, without a figure")]
         else:
             error, estimate = run["error"], run["estimate"]
-            allowed = max((MOST_STANDARD_ERRORS if self.infer else MOST_OPTIMISM) * estimate, ROUNDING_LEVEL)
+            allowed = max((MOST_STANDARD_ERRORS if self.infer else self.optimism) * estimate, self.floor)
             tests = [
                 (run["exit_status"] != 0, run["status"]),
                 (error > self.target, f"the error {error:.1e} is above the target {self.target:g}"),
                 (error > allowed, f"the error {error:.1e} is far above its estimate {estimate:.1e}"),
                 (self.infer and estimate > self.target, f"the standard error {estimate:.1e} is too large"),
+                *(spot.fault(found) for spot, found in zip(self.spots, run.get("spots", []), strict=True)),
             ]
         return [f"{self.name}: {message}" for failed, message in tests if failed]
 

@@ -1,4 +1,4 @@
-"""Solve the problems of tests/cases with default settings, one job on each core, and write docs/cases.md.
+"""Solve the problems of tests/cases, one job on each core, and write docs/cases.md.
 
 Cases and seeds that are not run are shown with their recorded figures. The exit status is 1 when a run
 misses its target, or its error is far above its estimate.
@@ -28,17 +28,20 @@ RECORD = CASES / "recorded.json"
 PAGE = """\
 # Users' problems
 
-`scripts/cases` solves each problem of `tests/cases/` with default settings, on one CPU core with seeds 0 to
-2, and writes this page. The error is ‖computed − right‖ / ‖right − its mean‖ for the worst unknown. For a
-BSDE problem it is the relative error of the value. For an inferred constant it is the distance from the
-true value, and the estimate is the standard error. A run holds when it exits with 0, meets the target, and
-has an error of at most 10 times its estimate (4 standard errors). "First attempt" is the error with seed 0
-and at most 30 seconds, before any tuning on that problem. Cases without a file in that folder are built in.
+`scripts/cases` solves each problem of `tests/cases/` on one CPU core with seeds 0 to 2, and writes this
+page. The settings are the defaults, apart from `tol` where the table gives one. The error is ‖computed −
+right‖ / ‖right − its mean‖ for the worst unknown. For a BSDE problem it is the relative error of the value.
+For an inferred constant it is the distance from the true value, and the estimate is the standard error. A
+run holds when it exits with 0, meets the target, and has an error of at most 10 times its estimate (3 times
+for the cases with a `tol`; 4 standard errors). An error within the right values' own does not count against
+the estimate. "First attempt" is the error with seed 0 and at most 30 seconds, before any tuning on that
+problem. Cases without a file in that folder are built in.
 
 {solved}
 ## How good the estimate is
 
-Inferred constants are left out. An error under {rounding:g} counts as rounding level.
+Inferred constants are left out. An error is measurable when it is above {rounding:g} and above that of the
+right values.
 
 {calibration}
 ## Problems that must be refused
@@ -50,7 +53,12 @@ def solved_row(case: Case, runs: list[Measurement]) -> dict[str, Cell]:
     def figures(key: str) -> list[float]:
         return [math.inf if run[key] is None else run[key] for run in runs]
 
-    row: dict[str, Cell] = {"case": case.name, "target": case.target, "first attempt": case.first_attempt}
+    row: dict[str, Cell] = {
+        "case": case.name,
+        "target": case.target,
+        "tol": case.tol,
+        "first attempt": case.first_attempt,
+    }
     if not runs:
         return row | {"runs that hold": "not measured"}
     return row | {
@@ -88,10 +96,11 @@ def calibration_row(title: str, runs: list[Measurement]) -> dict[str, Cell]:
 
 def page(runs: list[tuple[Case, list[Measurement]]]) -> str:
     solved = [(case, own) for case, own in runs if not case.refusal]
-    judged = [run for case, own in solved if not case.infer for run in own]
-    judged = [run for run in judged if run["error"] is not None and run["estimate"]]
-    above = [run for run in judged if run["error"] >= ROUNDING_LEVEL]
-    calibration = [calibration_row("all", judged), calibration_row("above rounding level", above)]
+    pairs = [(case, run) for case, own in solved if not case.infer for run in own]
+    pairs = [(case, run) for case, run in pairs if run["error"] is not None and run["estimate"]]
+    judged = [run for _, run in pairs]
+    above = [run for case, run in pairs if run["error"] >= case.floor]
+    calibration = [calibration_row("all", judged), calibration_row("with a measurable error", above)]
     formats = {"median seconds": ".1f", "worst error / estimate with exit status 0": ".2g"}
     return PAGE.format(
         rounding=ROUNDING_LEVEL,

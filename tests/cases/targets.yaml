@@ -1,4 +1,4 @@
-# What must happen to each problem in this folder with default settings. docs/testing.md explains the keys.
+# What must happen to each problem in this folder. docs/testing.md explains the keys.
 air_channel: {target: 1e-6}
 boundary_layer: {target: 1e-9}
 breather: {target: 1e-9}
@@ -38,6 +38,24 @@ travelling_front: {target: 1e-9, tier: tables, first_attempt: 1.3e-14}
 two_materials: {target: 1e-9}
 two_solitons: {target: 2.9e-9, tier: tables}
 wave: {target: 1e-9}
+
+# Steady parts in the plane. The first line of each expected.csv says where its values come from.
+aquifer: {target: 1e-5, tol: 3e-6, floor: 1e-6, optimism: 3}
+capacitor: {target: 1e-6, tol: 3e-7, floor: 1e-8, optimism: 3}
+cavity: {target: 1e-5, tol: 3e-6, floor: 3e-6, optimism: 3, tier: tables}
+cook: {target: 1e-6, tol: 3e-7, floor: 1e-7, optimism: 3}
+cylinder: {target: 1e-5, tol: 3e-6, floor: 1e-6, optimism: 3, tier: tables}
+disc_heater: {target: 1e-6, tol: 3e-7, floor: 1e-8, optimism: 3,
+  spots: [{at: [0, 0.02], formula: u, value: 75.394832, within: 1e-3}]}
+elliptic_membrane: {target: 1e-7, tol: 3e-8, floor: 1e-9, optimism: 3,
+  spots: [{at: [2, 0], formula: 'stress[1, 1]', value: 92.658, within: 1e-2}]}
+heat_sink: {target: 1e-6, tol: 3e-7, floor: 2e-7, optimism: 3}
+hundred_holes: {target: 1e-5, tol: 3e-6, floor: 1e-6, optimism: 3, tier: tables}
+l_frame: {target: 1e-6, tol: 3e-7, floor: 5e-7, optimism: 3}
+laser_spot: {target: 1e-7, tol: 3e-8, floor: 1e-12, optimism: 3}
+petal_rod: {target: 1e-7, tol: 3e-8, floor: 1e-8, optimism: 3}
+thermal_bridge: {target: 1e-6, tol: 3e-7, floor: 1e-8, optimism: 3,
+  spots: [{at: [0, 0.0475], formula: u, value: 7.0641688, within: 1e-4}]}
 
 empty_selection: {refusal: '(?=.*3\.14).*(selects? no|match(es)? no|empty)'}
 missing_velocity: {refusal: '\bu_t\b'}
