@@ -44,14 +44,14 @@ def solve(
     `overrides` takes dotted keys: `{"network.width": 20, "problem.define.lam": 10}`. With `folder`,
     checkpoints and results are written there, as the command does. Ctrl-C returns the best solution so far.
     """
-    attendance = solving.Attendance(progress)
-    sitting = solving.Sitting(compose(plain({**settings, **(overrides or {})}), problem), attendance)
+    controls = solving.Controls(progress)
+    runner = solving.Runner(compose(plain({**settings, **(overrides or {})}), problem), controls)
     if folder is None:
-        return sitting.run(None)
+        return runner.run(None)
     run = RunFolder(Path(folder))
-    run.create(sitting.job)
+    run.create(runner.job)
     with run.locked():
-        return sitting.run(run)
+        return runner.run(run)
 
 
 def resume(
@@ -63,7 +63,7 @@ def resume(
 ) -> Result:
     """Go on from the last checkpoint in a run's folder."""
     changes = plain({**settings, **(overrides or {})})
-    return solving.resume(RunFolder(Path(folder)), changes, solving.Attendance(progress))
+    return solving.resume(RunFolder(Path(folder)), changes, solving.Controls(progress))
 
 
 def load(folder: str | PathLike[str]) -> Result:

@@ -12,8 +12,8 @@ from pdebench.bsde.network import Network, Weights
 from pdebench.bsde.noise import normals, random_codes
 from pdebench.devices import spread
 from pdebench.errors import InputError
-from pdebench.optimizers.first_order import FirstOrderOptions, pack_state, transformation, unpack_state
 from pdebench.settings import Settings
+from pdebench.solvers.first_order import FirstOrderOptions, pack_state, transformation, unpack_state
 from pdebench.training.method import State
 
 MAX_NUMBERS_IN_BATCH = 50_000_000

@@ -32,13 +32,13 @@ def run(command: Namespace) -> int:
         return 0
     RunFolder(hydra.folder("run.dir", job)).require_free()
 
-    from pdebench.runs.solving import Attendance, Sitting
+    from pdebench.runs.solving import Controls, Runner
 
-    sitting = Sitting(job, Attendance(True, STOP_SIGNALS, command.started))
+    runner = Runner(job, Controls(True, STOP_SIGNALS, command.started))
     folder = _new_folder(hydra, job)
     with folder.locked():
         _announce(job, folder)
-        return _conclude(sitting.run(folder).report, folder)
+        return _conclude(runner.run(folder).report, folder)
 
 
 def resume(command: Namespace) -> int:
@@ -53,7 +53,7 @@ def resume(command: Namespace) -> int:
 
     from pdebench.runs import solving
 
-    result = solving.resume(folder, words.single(), solving.Attendance(True, STOP_SIGNALS, command.started))
+    result = solving.resume(folder, words.single(), solving.Controls(True, STOP_SIGNALS, command.started))
     return _conclude(result.report, folder)
 
 

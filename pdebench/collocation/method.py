@@ -5,21 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from pdebench.collocation.assessment import Verdict, as_state
-from pdebench.collocation.balance import check_balance
-from pdebench.collocation.equations import Equations
-from pdebench.collocation.fit import Builder, build_model, restore_fit
+from pdebench.assembly.equations import Equations
+from pdebench.assembly.fit import Builder, build_model, restore_fit
 from pdebench.collocation.plan import plan_stages
 from pdebench.collocation.report import outcome
 from pdebench.collocation.score import check_test_set
 from pdebench.collocation.solution import FieldSolution
-from pdebench.collocation.spectral.continuation import WithContinuation
-from pdebench.collocation.spectral.pilot import rough_solution
-from pdebench.collocation.spectral.stage import brief_solve
-from pdebench.collocation.stage import Setup, Stage, at_rounding_level
 from pdebench.constraints import hard_ansatz, pack, unpack
+from pdebench.estimates.assessor import ErrorEstimate, as_state
 from pdebench.problems.problem import Problem
 from pdebench.settings import Settings
+from pdebench.solvers.spectral.balance import check_balance
+from pdebench.solvers.spectral.continuation import WithContinuation
+from pdebench.solvers.spectral.pilot import rough_solution
+from pdebench.solvers.spectral.stage import brief_solve
+from pdebench.solvers.stage import Setup, Stage, at_rounding_level
 from pdebench.training.method import Outcome, Progress, State
 
 _GOOD_ENOUGH = 1e-11  # with this, a stage that has not begun is not worth its time
@@ -100,7 +100,7 @@ class Collocation:
         fit = restore_fit(equations, best["fit"], self._build)
         their_fit = restore_fit(equations, other["fit"])
         verdict = self._setup.assessor.compared(
-            fit, Verdict(**best["verdict"]), their_fit, Verdict(**other["verdict"])
+            fit, ErrorEstimate(**best["verdict"]), their_fit, ErrorEstimate(**other["verdict"])
         )
         return best | as_state(fit, verdict)
 

@@ -2,22 +2,22 @@
 
 import psutil
 
-from pdebench.collocation.deep.limits import MOST_FACTORISED, SKETCH_ROWS
-from pdebench.collocation.deep.lm_stage import LmStage
-from pdebench.collocation.fit import deep_model
-from pdebench.collocation.patches.line import obstacle
-from pdebench.collocation.patches.stage import PatchOptions, PatchStage
-from pdebench.collocation.spectral.continuation import WithContinuation
-from pdebench.collocation.spectral.stage import SpectralOptions
-from pdebench.collocation.stage import Setup, Stage
-from pdebench.collocation.system import HELD_ENTRIES
+from pdebench.assembly.fit import deep_model
+from pdebench.assembly.system import HELD_ENTRIES
 from pdebench.errors import InputError
 from pdebench.networks.deep import ARCHITECTURES
 from pdebench.networks.densenet import Densenet
 from pdebench.networks.layers import ACTIVATIONS, Architecture
-from pdebench.optimizers.levenberg_marquardt import LmOptions
 from pdebench.schema import Schema
 from pdebench.settings import Settings
+from pdebench.solvers.deep.limits import MOST_FACTORISED, SKETCH_ROWS
+from pdebench.solvers.deep.lm_stage import LmStage
+from pdebench.solvers.levenberg_marquardt import LmOptions
+from pdebench.solvers.marching.line import obstacle
+from pdebench.solvers.marching.stage import MarchingStage, PatchOptions
+from pdebench.solvers.spectral.continuation import WithContinuation
+from pdebench.solvers.spectral.stage import SpectralOptions
+from pdebench.solvers.stage import Setup, Stage
 
 
 class AutoOptions(Schema):
@@ -39,7 +39,7 @@ def plan_stages(setup: Setup, settings: Settings) -> list[Stage]:
         patches = None if obstacle(setup.equations) else options.patches
         return [
             _spectral(setup, settings, options.spectral),
-            *([PatchStage(setup, patches)] if patches else []),
+            *([MarchingStage(setup, patches)] if patches else []),
             _deep(setup, settings, "densenet", options.densenet),
         ]
     if wants_network:
@@ -52,7 +52,7 @@ def plan_stages(setup: Setup, settings: Settings) -> list[Stage]:
         return [_spectral(setup, settings, network.options(SpectralOptions, "network"))]
     if reason := obstacle(setup.equations):
         raise InputError(f"network=patches does not suit this problem: {reason}. Use the default network")
-    return [PatchStage(setup, network.options(PatchOptions, "network"))]
+    return [MarchingStage(setup, network.options(PatchOptions, "network"))]
 
 
 def _spectral(setup: Setup, settings: Settings, options: SpectralOptions) -> Stage:
@@ -82,8 +82,8 @@ def _deep(setup: Setup, settings: Settings, name: str, architecture: Architectur
         raise InputError(
             f"optimizer={optimizer.name} cannot give the standard errors of 'infer'; use optimizer=lm"
         )
-    from pdebench.collocation.deep.gradient_stage import GradientStage  # optax is slow to import
-    from pdebench.optimizers.first_order import FirstOrderOptions
+    from pdebench.solvers.deep.gradient_stage import GradientStage  # optax is slow to import
+    from pdebench.solvers.first_order import FirstOrderOptions
 
     return GradientStage(setup, model, optimizer.name, optimizer.options(FirstOrderOptions, "optimizer"))
 

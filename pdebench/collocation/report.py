@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from pdebench.collocation.assessment import Verdict
-from pdebench.collocation.fit import Fit
-from pdebench.collocation.scaling import with_slopes
-from pdebench.collocation.stage import Setup, at_rounding_level
+from pdebench.assembly.fit import Fit
+from pdebench.assembly.scaling import with_slopes
+from pdebench.estimates.assessor import ErrorEstimate
 from pdebench.problems.problem import Problem
+from pdebench.solvers.stage import Setup, at_rounding_level
 from pdebench.training.method import Outcome, State
 
 _TRUSTED = 0.03  # beyond this relative error, the estimate itself is no longer to be relied on
@@ -17,7 +17,7 @@ _TRUSTED = 0.03  # beyond this relative error, the estimate itself is no longer 
 def outcome(setup: Setup, fit: Fit, best: State, stage: State) -> Outcome:
     """The state of the `stage` that found the fit may add its own `details` and `notes`."""
     clouds = stage.get("clouds", [])
-    problem, verdict = setup.equations.problem, Verdict(**best["verdict"])
+    problem, verdict = setup.equations.problem, ErrorEstimate(**best["verdict"])
     points = {
         terms.part.name: cloud["points"] for terms, cloud in zip(setup.equations.terms, clouds, strict=False)
     }
@@ -52,7 +52,7 @@ def outcome(setup: Setup, fit: Fit, best: State, stage: State) -> Outcome:
     )
 
 
-def _doubt(problem: Problem, verdict: Verdict) -> str | None:
+def _doubt(problem: Problem, verdict: ErrorEstimate) -> str | None:
     if verdict.undetermined:
         return (
             "The conditions hardly determine the solution: it can change a great deal with almost no "
@@ -75,7 +75,7 @@ def _doubt(problem: Problem, verdict: Verdict) -> str | None:
     )
 
 
-def _unidentified(setup: Setup, fit: Fit, verdict: Verdict) -> str | None:
+def _unidentified(setup: Setup, fit: Fit, verdict: ErrorEstimate) -> str | None:
     problem = setup.equations.problem
     if not problem.guesses:
         return None

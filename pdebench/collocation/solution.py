@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pdebench.collocation.equations import Equations, Terms
-from pdebench.collocation.fit import Fit, physical
+from pdebench.assembly.equations import Equations, Terms
+from pdebench.assembly.fit import Fit, physical
 from pdebench.errors import located
 from pdebench.formulas.symbolic import evaluate, evaluate_columns
 from pdebench.geometry.draws import fixed_draw

@@ -62,8 +62,8 @@ def _smooth_pieces(data: Dirichlet) -> list[tuple[Expr | None, Shape, Facing]]:
     partition, pieces = data.problem.layout.partition, []
     for value, facing in data.outline:
         piece = facing.piece
-        # A patch that no shape lists is a tile of a box's face, which is flat and needs no shape.
-        shape = next((s for s in partition.primitives if piece.patch in s.patches), partition.domain)
+        # A chart that no shape lists is a tile of a box's face, which is flat and needs no shape.
+        shape = next((s for s in partition.primitives if piece.chart in s.charts), partition.domain)
         parts = piece.between_kinks() if isinstance(shape, Polygon) and isinstance(piece, Arc) else [piece]
         pieces += [(value, shape, Facing(part, facing.sign)) for part in parts]
     return pieces

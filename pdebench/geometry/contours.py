@@ -1,4 +1,4 @@
-"""The zeros of a level function as patches: traced curves in the plane, graphs in other dimensions."""
+"""The zeros of a level function as charts: traced curves in the plane, graphs in other dimensions."""
 
 from functools import partial
 
@@ -8,13 +8,13 @@ from pdebench.errors import InputError
 from pdebench.geometry.draws import fixed_draw
 from pdebench.geometry.level import Level
 from pdebench.geometry.polyline import polyline
-from pdebench.geometry.shape import Patch, Placed, lengths, unit_vectors
+from pdebench.geometry.shape import Chart, Placed, lengths, unit_vectors
 
 _GRID = 512
 _SHARP = 0.995  # the cosine between neighbouring normals below which a corner is looked for
 
 
-def curves(level: Level, lower: np.ndarray, upper: np.ndarray) -> list[Patch]:
+def curves(level: Level, lower: np.ndarray, upper: np.ndarray) -> list[Chart]:
     """Contour lines on a grid that is finer from `lower` to `upper`, pulled onto the exact curve."""
     from contourpy import contour_generator
 
@@ -77,7 +77,7 @@ def crossing(a: np.ndarray, normal_a: np.ndarray, b: np.ndarray, normal_b: np.nd
     return a + distance[:, None] * along
 
 
-def _curve(level: Level, vertices: np.ndarray) -> Patch:
+def _curve(level: Level, vertices: np.ndarray) -> Chart:
     chords = polyline(vertices)
 
     def place(unit: np.ndarray) -> Placed:
@@ -86,22 +86,22 @@ def _curve(level: Level, vertices: np.ndarray) -> Patch:
         with np.errstate(all="ignore"):  # a vertex may have no normal, but no sample falls on one
             return points, unit_vectors(level.gradients(points)), length
 
-    return Patch(place, chords.kinks)
+    return Chart(place, chords.kinks)
 
 
-def graphs(level: Level, lower: np.ndarray, upper: np.ndarray) -> list[Patch]:
-    """One patch for the first, second, ... zero along the lines in each direction.
+def graphs(level: Level, lower: np.ndarray, upper: np.ndarray) -> list[Chart]:
+    """One chart for the first, second, ... zero along the lines in each direction.
 
     Each surface point is left to the direction that meets it most squarely.
     """
     dimension = len(lower)
     lines = fixed_draw(1024 if dimension > 1 else 1, dimension - 1)
-    patches = []
+    charts = []
     for axis in range(dimension):
         _, _, changes = _scan(level, lower, upper, axis, lines)
         ranks = range(changes.sum(axis=1).max())
-        patches += [Patch(partial(_graph, level, lower, upper, axis, rank)) for rank in ranks]
-    return patches
+        charts += [Chart(partial(_graph, level, lower, upper, axis, rank)) for rank in ranks]
+    return charts
 
 
 def _scan(level: Level, lower: np.ndarray, upper: np.ndarray, axis: int, unit: np.ndarray) -> Placed:

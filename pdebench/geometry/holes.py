@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pdebench.geometry.cloud import Cloud
-from pdebench.geometry.corners import Outline
+from pdebench.geometry.outline import Outline
 from pdebench.geometry.partition import Partition
 from pdebench.geometry.shape import lengths, turned_right
 
@@ -20,8 +20,8 @@ def find_holes(partition: Partition, region: int) -> list[Hole]:
     if not outline or partition.domain.dimension not in (2, 3):
         return []
     surface = Cloud.joined([facing.survey for facing in outline])
-    hollow = {facing.piece.patch for facing in outline if facing.sign < 0}
-    round_shapes = [s for s in partition.primitives if s.center is not None and hollow & set(s.patches)]
+    hollow = {facing.piece.chart for facing in outline if facing.sign < 0}
+    round_shapes = [s for s in partition.primitives if s.center is not None and hollow & set(s.charts)]
     centers = np.reshape([shape.center for shape in round_shapes], (-1, partition.domain.dimension))
     centers = np.unique(centers[partition.locate(centers) != region], axis=0)
     if partition.domain.dimension == 2:

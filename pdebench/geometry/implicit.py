@@ -24,7 +24,7 @@ class Implicit(Shape):
             margin = np.maximum(0.2 * np.ptp(zeros, axis=0), 1e-4 * level.extent)
             lower, upper = zeros.min(axis=0) - margin, zeros.max(axis=0) + margin
             lower, upper = np.maximum(lower, self.lower), np.minimum(upper, self.upper)
-        self.patches = (contours.curves if self.dimension == 2 else contours.graphs)(level, lower, upper)
+        self.charts = (contours.curves if self.dimension == 2 else contours.graphs)(level, lower, upper)
 
     def contains(self, points: np.ndarray) -> np.ndarray:
         return self.level.values(points) <= 0

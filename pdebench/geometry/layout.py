@@ -6,10 +6,10 @@ from functools import cache, lru_cache
 import numpy as np
 
 from pdebench.geometry.cloud import Cloud, Near
-from pdebench.geometry.corners import Corner, Outline
 from pdebench.geometry.draws import Draw
 from pdebench.geometry.holes import Hole, find_holes
 from pdebench.geometry.near import interior_near, surface_near
+from pdebench.geometry.outline import Corner, Outline
 from pdebench.geometry.partition import OUTSIDE, Partition
 from pdebench.geometry.pieces import Facing, sample_surface
 from pdebench.geometry.shape import Shape

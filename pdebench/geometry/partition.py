@@ -12,7 +12,7 @@ import numpy as np
 
 from pdebench.geometry.pieces import Arc, Facing, Piece, whole
 from pdebench.geometry.primitives import Box
-from pdebench.geometry.shape import Patch, Shape, unit_vectors, within_reach
+from pdebench.geometry.shape import Chart, Shape, unit_vectors, within_reach
 
 OUTSIDE = -1
 _MOST_TILES = 64
@@ -98,9 +98,9 @@ class Partition:
     def surfaces(self) -> dict[tuple[int, int], list[Facing]]:
         """By (region, neighbour), what lies between them, facing the neighbour."""
         wholes = [
-            (whole(patch, shape.dimension), partial(self._sides, index))
+            (whole(chart, shape.dimension), partial(self._sides, index))
             for index, shape in enumerate(self.primitives)
-            for patch in self._patches_of(shape)
+            for chart in self._charts_of(shape)
         ]
         splits: list[Sequence[tuple[int, Piece]]] = [piece.split(sides) for piece, sides in wholes]
         # A thin layer can slip between the probes of a curve that it meets, but its own arcs end there.
@@ -124,10 +124,10 @@ class Partition:
         places = (arc.nearest(tip, self.extent) for tip in tips)
         return np.array([parameter for parameter, distance in places if distance < 1e-5])
 
-    def _patches_of(self, shape: Shape) -> Sequence[Patch]:
-        """In space, a thin layer or small patch on a box's face gets a tile, and so a survey, to itself."""
+    def _charts_of(self, shape: Shape) -> Sequence[Chart]:
+        """In space, a thin layer or small spot on a box's face gets a tile, and so a survey, to itself."""
         if not isinstance(shape, Box) or shape.dimension < 3:
-            return shape.patches
+            return shape.charts
         limits = np.vstack([(other.lower, other.upper) for other in self.primitives])
         marks = []
         for column, extent, hair in zip(np.sort(limits, axis=0).T, self.extent, self.hair, strict=True):
@@ -135,7 +135,7 @@ class Partition:
             close = np.flatnonzero(np.diff(column) < 0.03 * extent)
             marks.append(column[np.union1d(close, close + 1)])
         few = np.prod([len(mark) + 1.0 for mark in marks]) <= _MOST_TILES
-        return shape.faces_cut_at(marks) if few and any(map(len, marks)) else shape.patches
+        return shape.faces_cut_at(marks) if few and any(map(len, marks)) else shape.charts
 
     def outline(self, region: int) -> list[Facing]:
         """The whole surface of a region, facing out."""

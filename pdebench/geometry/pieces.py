@@ -1,4 +1,4 @@
-"""Pieces of a patch: the parts on which a label, such as the regions on its two sides, is constant."""
+"""Pieces of a chart: the parts on which a label, such as the regions on its two sides, is constant."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ import numpy as np
 
 from pdebench.geometry.cloud import Cloud, by_rejection
 from pdebench.geometry.draws import Draw, fixed_draw, golden_sequence
-from pdebench.geometry.shape import Patch, lengths
+from pdebench.geometry.shape import Chart, lengths
 
 Labelling = Callable[[np.ndarray, np.ndarray], np.ndarray]  # (points, normals) -> integers; 0 is dropped
 
@@ -19,8 +19,8 @@ _SECTIONS = 32  # a bracket round a change of label shrinks by this factor in ea
 _GAUSS_NODES = 0.5 + np.array([-0.5, 0.5]) / 3**0.5
 
 
-def _placed(patch: Patch, unit: np.ndarray, extra: np.ndarray | None = None) -> Cloud:
-    return Cloud(*patch.place(unit), np.empty((len(unit), 0)) if extra is None else extra)
+def _placed(chart: Chart, unit: np.ndarray, extra: np.ndarray | None = None) -> Cloud:
+    return Cloud(*chart.place(unit), np.empty((len(unit), 0)) if extra is None else extra)
 
 
 def _stretch(cloud: Cloud, scale: np.ndarray) -> np.ndarray:
@@ -32,11 +32,11 @@ def _stretch(cloud: Cloud, scale: np.ndarray) -> np.ndarray:
 class Arc:
     """A stretch of a curve in the plane, cut into cells that hold no kink."""
 
-    patch: Patch
+    chart: Chart
     edges: np.ndarray  # the parameters at which the cells meet
 
     def at(self, parameters: np.ndarray) -> Cloud:
-        return _placed(self.patch, parameters.reshape(-1, 1))
+        return _placed(self.chart, parameters.reshape(-1, 1))
 
     @cached_property
     def nodes(self) -> np.ndarray:
@@ -90,18 +90,18 @@ class Arc:
 
     def refined(self, parameters: np.ndarray) -> "Arc":
         within = parameters[(self.edges[0] < parameters) & (parameters < self.edges[-1])]
-        return Arc(self.patch, _distinct(np.append(self.edges, within)))
+        return Arc(self.chart, _distinct(np.append(self.edges, within)))
 
     def between_kinks(self) -> list["Arc"]:
-        kinks = self.patch.kinks[
-            (self.edges[0] + 1e-8 < self.patch.kinks) & (self.patch.kinks < self.edges[-1] - 1e-8)
+        kinks = self.chart.kinks[
+            (self.edges[0] + 1e-8 < self.chart.kinks) & (self.chart.kinks < self.edges[-1] - 1e-8)
         ]
         return [self._between(*ends) for ends in pairwise([self.edges[0], *kinks, self.edges[-1]])]
 
     def _between(self, start: float, end: float) -> "Arc":
         inner = self.edges[(start + 1e-8 < self.edges) & (self.edges < end - 1e-8)]
         # A short arc still needs cells of its own for the next split.
-        return Arc(self.patch, _distinct(np.append(inner, np.linspace(start, end, 65))))
+        return Arc(self.chart, _distinct(np.append(inner, np.linspace(start, end, 65))))
 
     def sample(self, count: int, draw: Draw, extra: int, scale: np.ndarray) -> Cloud:
         shares = (self.survey.weights * _stretch(self.survey, scale)).reshape(-1, 2).sum(axis=1)
@@ -111,7 +111,7 @@ class Arc:
     def spread(self, shares: np.ndarray, unit: np.ndarray) -> Cloud:
         """Points from the first column of `unit`, each cell getting its share of them."""
         parameters = np.interp(unit[:, 0] * shares.sum(), np.append(0, shares.cumsum()), self.edges)
-        return _placed(self.patch, parameters[:, None], unit[:, 1:])
+        return _placed(self.chart, parameters[:, None], unit[:, 1:])
 
 
 def _distinct(parameters: np.ndarray) -> np.ndarray:
@@ -121,9 +121,9 @@ def _distinct(parameters: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """The points of a patch that carry given labels, in any dimension but two."""
+    """The points of a chart that carry given labels, in any dimension but two."""
 
-    patch: Patch
+    chart: Chart
     survey: Cloud
     surveyed: int  # how many parameters were tried for the survey
     conditions: tuple[tuple[Labelling, int], ...] = ()
@@ -131,7 +131,7 @@ class Sheet:
     def split(self, labelling: Labelling) -> list[tuple[int, "Sheet"]]:
         labels = labelling(self.survey.points, self.survey.normals)
         return [
-            (label, Sheet(self.patch, self.survey[labels == label], self.surveyed, conditions))
+            (label, Sheet(self.chart, self.survey[labels == label], self.surveyed, conditions))
             for label in np.unique(labels[labels != 0]).tolist()
             for conditions in [(*self.conditions, (labelling, label))]
         ]
@@ -143,7 +143,7 @@ class Sheet:
 
         def attempt(candidates: int) -> Cloud:
             unit = draw(candidates, freedom + extra)
-            cloud = _placed(self.patch, unit[:, :freedom], unit[:, freedom:])
+            cloud = _placed(self.chart, unit[:, :freedom], unit[:, freedom:])
             cloud = cloud[cloud.weights * _stretch(cloud, scale) > ceiling * golden_sequence(candidates)]
             for labelling, label in self.conditions:
                 cloud = cloud[labelling(cloud.points, cloud.normals) == label]
@@ -156,17 +156,17 @@ class Sheet:
 Piece = Arc | Sheet
 
 
-def whole(patch: Patch, dimension: int) -> Piece:
+def whole(chart: Chart, dimension: int) -> Piece:
     if dimension == 2:
-        return Arc(patch, _distinct(np.append(patch.kinks, np.linspace(0, 1, _CURVE_CELLS + 1))))
+        return Arc(chart, _distinct(np.append(chart.kinks, np.linspace(0, 1, _CURVE_CELLS + 1))))
     count = 1 if dimension == 1 else _SURVEY_POINTS
-    cloud = _placed(patch, fixed_draw(count, dimension - 1))
-    return Sheet(patch, replace(cloud, weights=cloud.weights / count)[cloud.weights > 0], count)
+    cloud = _placed(chart, fixed_draw(count, dimension - 1))
+    return Sheet(chart, replace(cloud, weights=cloud.weights / count)[cloud.weights > 0], count)
 
 
 @dataclass(frozen=True)
 class Facing:
-    """A piece, with the sign that turns its patch's normals the way they are wanted."""
+    """A piece, with the sign that turns its chart's normals the way they are wanted."""
 
     piece: Piece
     sign: int

@@ -10,7 +10,7 @@ from pdebench.geometry.polyline import polyline
 from pdebench.geometry.shape import Shape
 
 MAX_VERTICES = 50_000
-_FEW_EDGES = 32  # up to here each edge is a patch, and so is sure of its share of points
+_FEW_EDGES = 32  # up to here each edge is a chart, and so is sure of its share of points
 
 
 class Polygon(Shape):
@@ -22,7 +22,7 @@ class Polygon(Shape):
         self.rings = [
             shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.get_parts(self.outline))
         ]
-        self.patches = [polyline(chain) for ring in self.rings for chain in _chains(ring)]
+        self.charts = [polyline(chain) for ring in self.rings for chain in _chains(ring)]
 
     def contains(self, points: np.ndarray) -> np.ndarray:
         return shapely.intersects_xy(self.outline, points[:, 0], points[:, 1])

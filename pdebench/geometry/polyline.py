@@ -1,11 +1,11 @@
-"""A chain of straight segments in the plane as a patch."""
+"""A chain of straight segments in the plane as a chart."""
 
 import numpy as np
 
-from pdebench.geometry.shape import Patch, Placed, lengths, turned_right
+from pdebench.geometry.shape import Chart, Placed, lengths, turned_right
 
 
-def polyline(vertices: np.ndarray) -> Patch:
+def polyline(vertices: np.ndarray) -> Chart:
     """Parametrised by length, with the inside on its left. Neighbouring vertices must differ."""
     edges = np.diff(vertices, axis=0)
     spans = lengths(edges)
@@ -19,4 +19,4 @@ def polyline(vertices: np.ndarray) -> Patch:
         along = (distance - travelled[edge]) / spans[edge]
         return vertices[edge] + along[:, None] * edges[edge], normals[edge], np.full(len(unit), total)
 
-    return Patch(place, kinks=travelled[1:-1] / total)
+    return Chart(place, kinks=travelled[1:-1] / total)

@@ -10,7 +10,7 @@ import numpy as np
 from pdebench.errors import InputError
 from pdebench.formulas.calculus import derivative
 from pdebench.formulas.symbolic import Expr, evaluate_columns, symbol
-from pdebench.geometry.shape import Patch, Placed, Shape, lengths, turned_right
+from pdebench.geometry.shape import Chart, Placed, Shape, lengths, turned_right
 
 ANGLE = symbol("(polar angle)")
 
@@ -18,8 +18,8 @@ ANGLE = symbol("(polar angle)")
 class Box(Shape):
     def __init__(self, lower: np.ndarray, upper: np.ndarray):
         self.lower, self.upper = lower, upper
-        self.patches = [
-            Patch(partial(self._face, axis, side)) for axis in range(len(lower)) for side in (-1, 1)
+        self.charts = [
+            Chart(partial(self._face, axis, side)) for axis in range(len(lower)) for side in (-1, 1)
         ]
 
     def contains(self, points: np.ndarray) -> np.ndarray:
@@ -28,16 +28,14 @@ class Box(Shape):
             inside &= (low <= column) & (column <= high)
         return inside
 
-    def faces_cut_at(self, marks: list[np.ndarray]) -> list[Patch]:
+    def faces_cut_at(self, marks: list[np.ndarray]) -> list[Chart]:
         """The same surface, with each face cut into tiles at these coordinates along each axis."""
         stops = [
             [low, *m[(low < m) & (m < high)], high]
             for low, m, high in zip(self.lower, marks, self.upper, strict=True)
         ]
         return [
-            Box(*np.insert(np.array(tile), axis, (self.lower[axis], self.upper[axis]), axis=0).T).patches[
-                face
-            ]
+            Box(*np.insert(np.array(tile), axis, (self.lower[axis], self.upper[axis]), axis=0).T).charts[face]
             for axis in range(self.dimension)
             for tile in product(*map(pairwise, stops[:axis] + stops[axis + 1 :]))
             for face in (2 * axis, 2 * axis + 1)
@@ -60,7 +58,7 @@ class Ellipsoid(Shape):
     def __init__(self, center: np.ndarray, semi_axes: np.ndarray):
         self.center, self.semi_axes = center, semi_axes
         self.lower, self.upper = center - semi_axes, center + semi_axes
-        self.patches = [Patch(self._surface)]
+        self.charts = [Chart(self._surface)]
 
     def contains(self, points: np.ndarray) -> np.ndarray:
         return lengths((points - self.center) / self.semi_axes) <= 1
@@ -107,7 +105,7 @@ class Polar(Shape):
         angles = np.linspace(0, 2 * pi, 8193)
         radii = self._radius(angles)
         _check_radii(angles, radii)
-        self.patches = [Patch(self._curve, _jumps(self._slope, angles, 1e-3 * radii.max()) / (2 * pi))]
+        self.charts = [Chart(self._curve, _jumps(self._slope, angles, 1e-3 * radii.max()) / (2 * pi))]
         outline = radii[:, None] * np.stack([np.cos(angles), np.sin(angles)], axis=1)
         bulge = np.abs(np.diff(outline, 2, axis=0)).max(axis=0)  # more than can hide between two angles
         self.lower, self.upper = center + outline.min(axis=0) - bulge, center + outline.max(axis=0) + bulge

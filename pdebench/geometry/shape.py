@@ -12,7 +12,7 @@ Placed = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
-class Patch:
+class Chart:
     """A part of a surface as the image of the unit cube of one dimension less.
 
     Where the cube has no image, the area is zero.
@@ -29,7 +29,7 @@ class Shape(ABC):
     upper: np.ndarray
     name: str | None = None
     parts: Sequence["Shape"] = ()
-    patches: Sequence[Patch] = ()  # the surface of a shape that has no parts
+    charts: Sequence[Chart] = ()  # the surface of a shape that has no parts
     center: np.ndarray | None = None  # of a round shape
 
     @property

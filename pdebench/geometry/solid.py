@@ -7,7 +7,7 @@ import shapely
 
 from pdebench.errors import InputError
 from pdebench.geometry.primitives import Box
-from pdebench.geometry.shape import Patch, Placed, Shape, lengths
+from pdebench.geometry.shape import Chart, Placed, Shape, lengths
 
 MAX_TRIANGLES = 500_000
 # Rays run askew, so that they miss the edges of meshes that follow the axes.
@@ -29,7 +29,7 @@ class Solid(Shape):
         step = normals * extent / lengths(normals * extent)[:, None] * extent * 1e-8
         inward = self.contains(np.array([0.31, 0.33, 0.36]) @ triangles + step)
         self._normals = np.where(inward[:, None], -normals, normals) + 0.0
-        self.patches = [Patch(self._surface)]
+        self.charts = [Chart(self._surface)]
 
     def _along_rays(self, points: np.ndarray) -> np.ndarray:
         return (points - self.lower) / (self.upper - self.lower) @ _SHEAR

@@ -1,1 +1,1 @@
-"""Functions with parameters that can stand for a solution, evaluated with their derivatives."""
+"""Trained networks, one to a file, as plain functions of their weights."""

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from pdebench.bases.model import Frame
+from pdebench.formulas.jets import Jet, JetSpace, filled
 from pdebench.networks.densenet import Densenet
-from pdebench.networks.jets import Jet, JetSpace, filled
 from pdebench.networks.layers import STRETCHED, Algebra, Architecture, Layer, Shape
 from pdebench.networks.mlp import Mlp
-from pdebench.networks.model import Frame
 from pdebench.networks.msfn import Msfn
 from pdebench.networks.resnet import Resnet
 

@@ -3,7 +3,7 @@
 With the squares one unit can have closed level sets, as solutions round an inclusion or a source do.
 """
 
-from pdebench.networks.jets import Jet, side_by_side
+from pdebench.formulas.jets import Jet, side_by_side
 from pdebench.networks.layers import Algebra, Architecture, Layer, Shape
 
 

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 from pydantic import Field, PositiveFloat
 
 from pdebench.formulas.calculus import derivative
+from pdebench.formulas.jets import Jet, JetSpace
 from pdebench.formulas.symbolic import Expr, apply, evaluate, symbol
-from pdebench.networks.jets import Jet, JetSpace
 from pdebench.schema import Schema
 
 Layer = tuple[Any, Any]  # weights and biases

@@ -1,6 +1,6 @@
 """A plain stack of dense layers."""
 
-from pdebench.networks.jets import Jet
+from pdebench.formulas.jets import Jet
 from pdebench.networks.layers import Algebra, Architecture, Layer, Shape
 
 

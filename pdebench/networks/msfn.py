@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, PositiveFloat
 
-from pdebench.networks.jets import Jet, add, side_by_side
+from pdebench.formulas.jets import Jet, add, side_by_side
 from pdebench.networks.layers import Algebra, Architecture, Layer, Shape
 
 

@@ -1,6 +1,6 @@
 """Dense layers, each after the first added to its own input."""
 
-from pdebench.networks.jets import Jet, add
+from pdebench.formulas.jets import Jet, add
 from pdebench.networks.layers import Algebra, Layer
 from pdebench.networks.mlp import Mlp
 

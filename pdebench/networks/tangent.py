@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from pdebench.bases.model import Evaluated
+from pdebench.formulas.jets import Jet, JetSpace, add, filled
 from pdebench.networks.deep import DeepModel
-from pdebench.networks.jets import Jet, JetSpace, add, filled
 from pdebench.networks.layers import Algebra, Layer
-from pdebench.networks.model import Evaluated
 
 
 class _MovingWeights(Algebra):

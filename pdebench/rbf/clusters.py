@@ -7,8 +7,8 @@ import numpy as np
 from scipy.cluster.vq import kmeans2
 from scipy.spatial import KDTree
 
-from pdebench.collocation.system import System
-from pdebench.networks.model import Frame
+from pdebench.assembly.system import System
+from pdebench.bases.model import Frame
 
 _RESIDUAL_SPREAD = 0.3  # of the added coordinate, beside a frame that reaches from -1 to 1
 _LEAST_SIZE = 8  # the mean number of samples in a cluster

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.polynomial.hermite import hermval
 
-from pdebench.collocation.equations import Equations
-from pdebench.networks.jets import JetSpace
-from pdebench.networks.model import Frame
+from pdebench.assembly.equations import Equations
+from pdebench.bases.model import Frame
+from pdebench.formulas.jets import JetSpace
 
 _CHUNK_ENTRIES = 30_000  # small enough for the processor's cache
 _FARTHEST = 100.0  # the exponent is cut here: subnormal numbers would slow the factorisation

@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from pdebench.collocation.fit import Fit
-from pdebench.collocation.stage import Setup
-from pdebench.collocation.system import Block, System
+from pdebench.assembly.fit import Fit
+from pdebench.assembly.system import Block, System
 from pdebench.geometry.cloud import Cloud
 from pdebench.rbf.clusters import Cluster, find_clusters
 from pdebench.rbf.gaussians import Gaussians
 from pdebench.rbf.genetic import minimise
 from pdebench.rbf.ridge import ridge_fit
 from pdebench.schema import Schema
+from pdebench.solvers.stage import Setup
 
 _RIDGES = (1e-15, 1e-13, 1e-11, 1e-9, 1e-7, 1e-5, 1e-3)
 _SEARCH_RIDGE = 1e-13  # while widths are compared
@@ -142,7 +142,7 @@ class LayerBuilder(ABC):
         fit = replace(self._fit, model=gaussians, parameters=np.zeros(gaussians.size))
         system = System(list(compress(blocks, reached)), fit, self._setup.equations.space)
         matrix = np.zeros((sum(block.weights.size for block in blocks), gaussians.size), order="F")
-        for rows, columns, values in system.jacobian(fit.parameters).bands():
+        for rows, columns, values in system.jacobian(fit.parameters).row_blocks():
             matrix[places[rows], columns] = values
         return matrix
 

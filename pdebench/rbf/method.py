@@ -5,7 +5,6 @@ import psutil
 from pdebench.collocation import method as collocation
 from pdebench.collocation.score import check_test_set
 from pdebench.collocation.solution import FieldSolution
-from pdebench.collocation.stage import Setup
 from pdebench.errors import InputError
 from pdebench.problems.problem import Problem
 from pdebench.rbf.compound import CompoundLayer
@@ -14,6 +13,7 @@ from pdebench.rbf.layers import LstsqOptions, RbfOptions
 from pdebench.rbf.plain import PlainLayer
 from pdebench.rbf.stage import LayerStage, point_counts
 from pdebench.settings import Settings
+from pdebench.solvers.stage import Setup
 from pdebench.training.method import State
 
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pdebench.collocation.system import System
+from pdebench.assembly.system import System
 from pdebench.rbf.clusters import Cluster
 from pdebench.rbf.layers import LayerBuilder
 

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from pdebench.collocation.assessment import Verdict, as_state
-from pdebench.collocation.fit import Fit, Units, restore_fit
-from pdebench.collocation.stage import Setup, Stage, at_rounding_level, pack_clouds
+from pdebench.assembly.fit import Fit, Units, restore_fit
+from pdebench.estimates.assessor import ErrorEstimate, as_state
 from pdebench.geometry.cloud import Cloud
 from pdebench.rbf.gaussians import Gaussians, build_gaussians
 from pdebench.rbf.layers import LayerBuilder, RbfOptions
+from pdebench.solvers.stage import Setup, Stage, at_rounding_level, pack_clouds
 from pdebench.training.method import State
 
 _INTERIOR_POINTS = 1600
@@ -71,7 +71,7 @@ class LayerStage(Stage):
         added, fit, rough = layer.fit.model.size - fit.model.size, layer.fit, state["rough"]
         amplification, layers = rough["verdict"]["amplification"], state["details"]["layers"]
         verdict, snapshots = setup.assessor.judge(fit, state["snapshots"], None, training.rows, amplification)
-        pilot = restore_fit(setup.equations, rough["fit"]), Verdict(**rough["verdict"])
+        pilot = restore_fit(setup.equations, rough["fit"]), ErrorEstimate(**rough["verdict"])
         estimate = setup.assessor.compared(fit, verdict, *pilot).estimate
         kept = [row for row in layers if row["accepted"]]
         accepted = not kept or (

@@ -1,4 +1,4 @@
-"""One sitting of a run: check, train, score, write."""
+"""One process's share of a run: check, train, score, write."""
 
 import signal
 import threading
@@ -23,7 +23,7 @@ from pdebench.training.signals import on_signals
 
 
 @dataclass(frozen=True)
-class Attendance:
+class Controls:
     """How the caller takes part."""
 
     progress: bool = False
@@ -31,12 +31,12 @@ class Attendance:
     started: float = field(default_factory=time.perf_counter)
 
 
-class Sitting:
+class Runner:
     """Making one refuses bad input, so that nothing need be written before."""
 
-    def __init__(self, job: Job, attendance: Attendance, stored: dict[str, Any] | None = None) -> None:
-        self.job, self.attendance, self.stored = job, attendance, stored
-        self.clock = Clock(attendance.started, stored["seconds"] if stored else None)
+    def __init__(self, job: Job, controls: Controls, stored: dict[str, Any] | None = None) -> None:
+        self.job, self.controls, self.stored = job, controls, stored
+        self.clock = Clock(controls.started, stored["seconds"] if stored else None)
         self.stop = threading.Event()
         self.module = methods.method_module(job.settings)
         with double_precision(self.job.source), self.clock.watching_compiler():
@@ -46,7 +46,7 @@ class Sitting:
 
     def run(self, folder: RunFolder | None) -> Result:
         """The caller holds the folder's lock."""
-        with on_signals(self.attendance.signals, self.stop.set):
+        with on_signals(self.controls.signals, self.stop.set):
             return self._solve(None) if folder is None else self._solve_and_write(folder)
 
     def _solve_and_write(self, folder: RunFolder) -> Result:
@@ -73,7 +73,7 @@ class Sitting:
                 save_tree(folder.checkpoint, self.stored)
                 folder.write_history(checkpoint.history)
 
-        with double_precision(self.job.source), progress_display(self.attendance.progress) as show:
+        with double_precision(self.job.source), progress_display(self.controls.progress) as show:
             outcome, ending, history = train(
                 self.method, settings, self._resumed(), self.clock, self.stop, save, show
             )
@@ -108,15 +108,13 @@ class Sitting:
         )
 
 
-def resume(folder: RunFolder, overrides: Overrides, attendance: Attendance) -> Result:
+def resume(folder: RunFolder, overrides: Overrides, controls: Controls) -> Result:
     folder.read_job()  # no lock file is left in a folder that is not a run's
     with folder.locked():
         job = amended(folder.read_job(), overrides)
         if not overrides and folder.solution.exists() and is_complete(folder.read_result()):
             return load_result(folder)
-        sitting = Sitting(
-            job, attendance, load_tree(folder.checkpoint) if folder.checkpoint.exists() else None
-        )
+        runner = Runner(job, controls, load_tree(folder.checkpoint) if folder.checkpoint.exists() else None)
         folder.result.unlink(missing_ok=True)
         folder.write_job(job)
-        return sitting.run(folder)
+        return runner.run(folder)

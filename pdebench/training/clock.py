@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 
 class Clock:
-    """Seconds in all, tracing and compiling, and solving, added to those of a run's earlier sittings."""
+    """Seconds in all, tracing and compiling, and solving, added to those of a run's earlier processes."""
 
     def __init__(self, started: float, earlier: dict[str, float] | None = None) -> None:
         self._started = started

@@ -119,8 +119,8 @@ def test_a_weight_moves_the_residual_to_other_blocks():
 
 
 def test_a_jacobian_too_large_to_hold_gives_the_same_answer(monkeypatch):
-    monkeypatch.setattr("pdebench.collocation.system.HELD_ENTRIES", 0)
-    monkeypatch.setattr("pdebench.collocation.system._BAND_ENTRIES", 0)
+    monkeypatch.setattr("pdebench.assembly.system.HELD_ENTRIES", 0)
+    monkeypatch.setattr("pdebench.assembly.system._ROW_BLOCK_ENTRIES", 0)
     assert solve("flower").relative_l2 < 1e-13
 
 

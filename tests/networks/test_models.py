@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pdebench.bases.families import Polynomials
+from pdebench.bases.model import Frame
+from pdebench.bases.singular import CornerPoles, DiffusionLayer, Multipoles, RimSources
+from pdebench.bases.spectral import SpectralModel
+from pdebench.formulas.jets import JetSpace
 from pdebench.networks.deep import ARCHITECTURES, DeepModel
-from pdebench.networks.families import Polynomials
-from pdebench.networks.jets import JetSpace
 from pdebench.networks.layers import ACTIVATIONS
-from pdebench.networks.model import Frame
-from pdebench.networks.singular import CornerPoles, DiffusionLayer, Multipoles, RimSources
-from pdebench.networks.spectral import SpectralModel
 from pdebench.networks.tangent import TangentModel
 
 pytestmark = pytest.mark.usefixtures("x64")

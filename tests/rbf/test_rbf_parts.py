@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pdebench.networks.jets import JetSpace
-from pdebench.networks.model import Frame
+from pdebench.bases.model import Frame
+from pdebench.formulas.jets import JetSpace
 from pdebench.rbf.gaussians import Gaussians
 from pdebench.rbf.genetic import minimise
 from pdebench.rbf.ridge import ridge_fit

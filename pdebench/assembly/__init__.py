@@ -1,0 +1,1 @@
+"""From conditions at points to weighted rows and their slopes."""

@@ -1,0 +1,1 @@
+"""A posteriori error estimates. None reads the exact solution."""

@@ -1,1 +1,0 @@
-"""Levenberg-Marquardt and its linear algebra, and adapters to optax."""

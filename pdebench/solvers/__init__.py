@@ -1,0 +1,1 @@
+"""The stages that find a fit, and the optimizers that they share."""

@@ -1,0 +1,118 @@
+"""Train a deep network with an optax optimizer, many steps to a compiled call."""
+
+import math
+from typing import Any
+
+import jax
+import numpy as np
+import optax
+
+from pdebench import devices
+from pdebench.assembly.equations import Terms
+from pdebench.assembly.fit import restore_fit
+from pdebench.networks.deep import DeepModel
+from pdebench.solvers.deep.program import Program, Table, unit_arrays
+from pdebench.solvers.deep.start import first_fit, training_clouds
+from pdebench.solvers.first_order import FirstOrderOptions, pack_state, transformation, unpack_state
+from pdebench.solvers.stage import Setup, Stage, at_rounding_level, better, pack_clouds, unpack_clouds
+from pdebench.training.method import State
+
+_ROUND_STEPS, _INTERIOR_POINTS = 500, 1000
+_RATES = {"adam": 1e-2, "sgd": 1e-2, "adadelta": 1.0, "rmsprop": 1e-3, "adagrad": 1e-1}
+
+
+class GradientStage(Stage):
+    def __init__(self, setup: Setup, model: DeepModel, name: str, options: FirstOrderOptions) -> None:
+        self._setup, self._model, self._is_lbfgs = setup, model, name == "lbfgs"
+        self._options = options.filled(
+            rate=_RATES.get(name), decay=1e-3, steps=5000 if self._is_lbfgs else 20_000
+        )
+        self._optimizer = (
+            optax.lbfgs(memory_size=30) if self._is_lbfgs else transformation(name, self._options)
+        )
+        self._steps = self._options.steps or 0
+        self._compiled_round = jax.jit(self._round)
+        self._program = Program(setup.equations, model)
+
+    def start(self, rough: State) -> State:
+        fit = first_fit(self._setup, self._model, rough)
+        return {
+            "best": None,
+            "iteration": 0,
+            "snapshots": [],
+            "amplification": rough["verdict"]["amplification"],
+            "fit": fit.as_state(),
+            "clouds": pack_clouds(training_clouds(self._setup, _INTERIOR_POINTS, self._setup.rng(3))),
+            "optimizer": pack_state(self._optimizer.init(self._program.variables(fit.parameters))),
+        }
+
+    def is_finished(self, state: State) -> bool:
+        return state["best"] is not None and (
+            state["iteration"] >= self._steps
+            or at_rounding_level(state["best"])
+            or not math.isfinite(state["loss"])
+        )
+
+    def advance(self, state: State) -> State:
+        setup = self._setup
+        fit, clouds = restore_fit(setup.equations, state["fit"]), unpack_clouds(state["clouds"])
+        blocks = setup.weighting.blocks(clouds, fit)
+        tables = devices.spread([Table.of(block).filled(jax.local_device_count()) for block in blocks])
+        steps, rng = min(_ROUND_STEPS, self._steps - state["iteration"]), setup.rng(4, state["iteration"])
+        # A minibatch takes its points from each part anew at every step.
+        batch = self._options.batch
+        picks = [
+            rng.integers(len(t.points), size=(_ROUND_STEPS, batch))
+            if batch and batch < len(t.points)
+            else None
+            for t in tables
+        ]
+        variables = self._program.variables(fit.parameters)
+        memory = unpack_state(jax.eval_shape(self._optimizer.init, variables), state["optimizer"])
+        units = unit_arrays(fit.units)
+        variables, memory = self._compiled_round(variables, memory, units, tables, picks, steps)
+        fit = fit.moved(np.concatenate([np.ravel(leaf) for leaf in jax.tree.leaves(variables)]))
+        system = setup.weighting.system(clouds, fit)
+        verdict, snapshots = setup.assessor.judge(
+            fit, state["snapshots"], None, system.rows, state["amplification"]
+        )
+        loss = float(np.sum(system.residuals(fit.parameters) ** 2))
+        if setup.sampler.is_adaptive and not self._is_lbfgs and math.isfinite(loss):
+            clouds = setup.sampler.refreshed(
+                clouds, lambda fresh: setup.assessor.sizes(fit, fresh), rng, 0.08, 0.4
+            )
+        return state | {
+            "best": better(state["best"], fit, verdict),
+            "iteration": state["iteration"] + steps,
+            "loss": loss,
+            "snapshots": snapshots,
+            "fit": fit.as_state(),
+            "clouds": pack_clouds(clouds),
+            "optimizer": pack_state(memory),
+        }
+
+    def _round(
+        self, variables: Any, memory: Any, units: Any, tables: list[Any], picks: list[Any], steps: Any
+    ) -> Any:
+        def one_step(index: Any, carried: Any) -> Any:
+            variables, memory = carried
+
+            def block_loss(variables: Any, terms: Terms, table: Table, pick: Any) -> Any:
+                rows = table if pick is None else jax.tree.map(lambda column: column[pick[index]], table)
+                squares = self._program.residuals(terms, variables, units, rows) ** 2
+                return squares.sum() * len(table.points) / len(rows.points)
+
+            def loss(variables: Any) -> Any:
+                blocks = zip(self._setup.equations.terms, tables, picks, strict=True)
+                return sum(block_loss(variables, *block) for block in blocks)
+
+            if self._is_lbfgs:
+                value, gradient = optax.value_and_grad_from_state(loss)(variables, state=memory)
+                updates, memory = self._optimizer.update(
+                    gradient, memory, variables, value=value, grad=gradient, value_fn=loss
+                )
+            else:
+                updates, memory = self._optimizer.update(jax.grad(loss)(variables), memory, variables)
+            return optax.apply_updates(variables, updates), memory
+
+        return jax.lax.fori_loop(0, steps, one_step, (variables, memory))

@@ -1,0 +1,225 @@
+"""Train a deep network by Levenberg-Marquardt, with more units or points when it stalls."""
+
+import math
+from dataclasses import replace
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pdebench.assembly.fit import Fit, restore_fit
+from pdebench.assembly.system import System
+from pdebench.estimates.assessor import reweighted_data
+from pdebench.geometry.cloud import Cloud
+from pdebench.linalg.dense import Triangle
+from pdebench.networks.deep import DeepModel
+from pdebench.networks.tangent import TangentModel
+from pdebench.solvers.deep.limits import MOST_FACTORISED
+from pdebench.solvers.deep.start import first_fit, training_clouds
+from pdebench.solvers.levenberg_marquardt import LmOptions, begin, step
+from pdebench.solvers.stage import Setup, Stage, at_rounding_level, better, pack_clouds, unpack_clouds
+from pdebench.training.method import State
+
+if TYPE_CHECKING:
+    from pdebench.solvers.deep.device_system import DeviceSystem
+    from pdebench.solvers.deep.program import Program
+
+_ROUND_STEPS, _ROUND_GIGAFLOPS = 20, 60.0
+_STEP_OVERHEAD = 0.5  # gigaflops that stand for the Jacobian and the correctors
+_GIGAFLOPS = 5000.0  # the budget when no number of steps is set
+_FEWEST_STEPS = 60  # however large the network is
+_MOST_PARAMETERS = 2000  # of one network
+_OVERSAMPLING, _TANGENT_OVERSAMPLING = 1.0, 2.0  # interior residuals for each parameter
+_TANGENT_LOSS = 1e-4  # above this, the features are not worth an exact fit
+# Output weights multiply hidden units, and moving both bends the valley. Damping the former straightens it.
+_OUTPUT_STIFFNESS = 40.0
+_ROUGH = 0.1  # a residual above this means that the network has not yet found the shape of the solution
+_LOST = 3e-3  # a stall above this residual is a poor local minimum
+
+
+class LmStage(Stage):
+    def __init__(self, setup: Setup, model: DeepModel, options: LmOptions) -> None:
+        self._setup, self._model, self._options = setup, model, options
+        self._programs: dict[int, Program] = {}  # by width
+
+    def start(self, rough: State) -> State:
+        import_module("jax")  # not before a network's first turn, but in time for the clock to see it compile
+        fit = first_fit(self._setup, self._model, rough)
+        state: State = {
+            "best": None,
+            "iteration": 0,
+            "gigaflops": 0.0,
+            "oversampling": _OVERSAMPLING,
+            "snapshots": [],
+            "trail": [],  # since the last start: the gigaflops spent, and the least residual
+            "starts": [0],  # the iterations at which the weights were drawn
+        }
+        return self._anew(
+            state | {"damping": self._options.damping, "amplification": rough["verdict"]["amplification"]},
+            fit,
+        )
+
+    def _anew(self, state: State, fit: Fit) -> State:
+        assert isinstance(fit.model, DeepModel)
+        clouds = self._clouds(fit.model, state["oversampling"], self._setup.rng(3, state["iteration"]))
+        fresh = {"fit": fit.as_state(), "clouds": pack_clouds(clouds), "changed": len(state["trail"])}
+        return state | fresh | {"previous_step": np.zeros_like(fit.parameters)}
+
+    def is_finished(self, state: State) -> bool:
+        if state["best"] is None:
+            return False
+        if at_rounding_level(state["best"]) or not math.isfinite(state["loss"]):
+            return True
+        if self._options.steps or not state["trail"] or state["iteration"] < _FEWEST_STEPS:
+            return self._steps_left(state) <= 0
+        spent, residual = state["trail"][-1]
+        halfway = min((r for work, r in state["trail"] if work <= spent / 2), default=math.inf)
+        # The closer to rounding level, the more a doubling of the work has to gain.
+        estimate = state["best"]["verdict"]["numerical"]
+        wanted = 1.5 if estimate > 1e-8 else 3 if estimate > 1e-12 else 10
+        return bool(
+            spent >= _GIGAFLOPS
+            or (spent > (1000 if estimate > 1e-3 else 250) and halfway < wanted * residual)
+        )
+
+    def may_overtake(self, state: State, estimate: float) -> bool:
+        """The gap that a network may still close narrows: 3000 after 100 gigaflops, 10 after 1000."""
+        gap = max((4000 / (state["gigaflops"] + 1)) ** 2.5 / 3, 1)
+        is_early = state["gigaflops"] < 100 and estimate > 1e-8
+        return bool(is_early or state["best"]["verdict"]["numerical"] <= gap * estimate)
+
+    def _system(self, clouds: list[Cloud], fit: Fit, state: State) -> "System | DeviceSystem":
+        """On one CPU, LAPACK is faster than XLA, and formulas in NumPy save compiling."""
+        from pdebench import devices
+        from pdebench.solvers.deep.device_system import DeviceSystem
+        from pdebench.solvers.deep.program import Program
+
+        setup, model = self._setup, fit.model
+        assert isinstance(model, DeepModel)
+        if devices.is_one_cpu() and len(fit.parameters) <= MOST_FACTORISED:
+            return setup.weighting.system(clouds, fit)
+        program = self._programs.setdefault(model.architecture.width, Program(setup.equations, model))
+        blocks = setup.weighting.blocks(clouds, fit)
+        return DeviceSystem(program, blocks, fit.units, setup.rng(8, state["iteration"]))
+
+    def advance(self, state: State) -> State:
+        with import_module("jax").enable_x64(True):
+            return self._round(state)
+
+    def _round(self, state: State) -> State:
+        setup, options = self._setup, self._options
+        fit, clouds = restore_fit(setup.equations, state["fit"]), unpack_clouds(state["clouds"])
+        assert isinstance(fit.model, DeepModel)
+        system = self._system(clouds, fit, state)
+        cost = system.gigaflops + _STEP_OVERHEAD
+        steps = int(min(_ROUND_STEPS, math.ceil(_ROUND_GIGAFLOPS / cost), self._steps_left(state)))
+        is_rough = not state["trail"] or state["trail"][-1][1] > _ROUGH
+        metric = np.r_[
+            np.where(fit.model.is_output & (not is_rough), _OUTPUT_STIFFNESS, 1), np.ones(len(fit.constants))
+        ]
+        now = lowest = begin(system, fit.parameters, state["damping"], state["previous_step"])
+        for _ in range(steps if math.isfinite(now.loss) else 0):
+            now = step(system, now, options, metric)
+            lowest = now if now.loss <= lowest.loss else lowest
+        candidate = network = fit.moved(np.asarray(lowest.parameters))
+        spent = state["gigaflops"] + steps * cost
+        if options.tangent and lowest.loss < _TANGENT_LOSS and not setup.equations.problem.data:
+            tangent, work = self._tangent(network, clouds, state)
+            candidate = min(
+                network, tangent, key=lambda own: setup.assessor.residual(own, setup.assessor.clouds)
+            )
+            spent += work
+        # A network can change between its points unseen, so its own factor overstates the amplification.
+        # It is needed only where readings, whose weight changes, are part of the system.
+        factor = (lowest.factor or now.factor) if setup.equations.problem.data else None
+        verdict, snapshots = setup.assessor.judge(
+            candidate,
+            state["snapshots"],
+            factor if isinstance(factor, Triangle) else None,
+            system.rows,
+            state["amplification"],
+        )
+        best = better(state["best"], candidate, verdict)
+        least = min([verdict.residual, *(residual for _, residual in state["trail"][-1:])])
+        fit = Fit(fit.model, np.asarray(now.parameters), reweighted_data(fit.units, verdict))
+        state = state | {
+            "best": best,
+            "iteration": state["iteration"] + steps,
+            "loss": lowest.loss,
+            "gigaflops": spent,
+            "snapshots": snapshots,
+            "trail": [*state["trail"], [spent, least]],
+            "fit": fit.as_state(),
+            "damping": now.damping,
+            "previous_step": np.asarray(now.previous_step),
+        }
+        if not math.isfinite(lowest.loss):
+            return state
+        completed = state.get("completed", 0)  # starts that took all their steps
+        if self._steps_left(state) <= 0 and completed + 1 < options.starts:
+            return self._restarted(state | {"completed": completed + 1}, fit)
+        recent = state["trail"][state["changed"] :]
+        if len(recent) > 4 and recent[-5][1] < 2 * recent[-1][1]:
+            fresh, trained = (
+                setup.assessor.residual(network, own) for own in (setup.assessor.clouds, clouds)
+            )
+            if cured := self._cured(state, fit, fresh > 3 * trained):
+                return cured
+        if setup.sampler.is_adaptive:
+            rng = setup.rng(4, state["iteration"])
+            clouds = setup.sampler.refreshed(
+                clouds, lambda fresh: setup.assessor.sizes(fit, fresh), rng, 0.08, 0.4
+            )
+        return state | {"clouds": pack_clouds(clouds)}
+
+    def _steps_left(self, state: State) -> float:
+        return (self._options.steps or math.inf) - (state["iteration"] - state["starts"][-1])
+
+    def _tangent(self, fit: Fit, clouds: list[Cloud], state: State) -> tuple[Fit, float]:
+        """The best function in the network's tangent plane, and the work spent on it."""
+        assert isinstance(fit.model, DeepModel)
+        # Undamped, it would stray between the training points.
+        more = self._clouds(fit.model, _TANGENT_OVERSAMPLING, self._setup.rng(6, state["iteration"]))
+        clouds = [
+            old if len(old) < 3 else Cloud.joined([old, new]).with_measure(old.weights.sum())
+            for old, new in zip(clouds, more, strict=True)
+        ]
+        system = self._system(clouds, fit, state)
+        residuals, jacobian = system.residuals(fit.parameters), system.jacobian(fit.parameters)
+        norms = jacobian.column_norms()
+        ridge = np.full(len(norms), max(1e-5 * np.linalg.norm(residuals), 1e-16 * np.linalg.norm(norms)))
+        move = np.asarray(jacobian.factorize(residuals, ridge, 0 * ridge, norms).step)
+        model = TangentModel(fit.model)
+        tangent = Fit(model, model.parameters(fit.parameters, move), fit.units)
+        return tangent, system.gigaflops + 4 * _STEP_OVERHEAD
+
+    def _clouds(self, model: DeepModel, oversampling: float, rng: np.random.Generator) -> list[Cloud]:
+        return training_clouds(
+            self._setup, oversampling * model.size / model.unknowns / len(model.frames), rng
+        )
+
+    def _restarted(self, state: State, fit: Fit) -> State:
+        model, starts = fit.model, [*state["starts"], state["iteration"]]
+        assert isinstance(model, DeepModel)
+        fresh = np.r_[model.initial(self._setup.rng(5, state["iteration"])), fit.parameters[model.size :]]
+        return self._anew(
+            state | {"damping": self._options.damping, "trail": [], "starts": starts}, fit.moved(fresh)
+        )
+
+    def _cured(self, state: State, fit: Fit, strays: bool) -> State | None:
+        """More points if the fit strays between them, else more units, else new weights if it is lost."""
+        model = fit.model
+        assert isinstance(model, DeepModel)
+        can_grow = model.architecture.grow and 1.5 * model.wiring.size <= _MOST_PARAMETERS
+        if strays and not self._setup.sampler.is_fixed and state["oversampling"] < 6:
+            return self._anew(state | {"oversampling": 1.4 * state["oversampling"]}, fit)
+        restarts = len(state["starts"]) - 1 - state.get("completed", 0)
+        if not can_grow and state["trail"][-1][1] > _LOST and restarts < self._options.restarts:
+            return self._restarted(state, fit)
+        if not can_grow:
+            return None
+        width = math.ceil(1.3 * model.architecture.width)
+        wider, parameters = model.widened(fit.parameters, width, self._setup.rng(5, state["iteration"]))
+        return self._anew(
+            state, replace(fit, model=wider, parameters=np.r_[parameters, fit.parameters[model.size :]])
+        )

@@ -1,0 +1,169 @@
+"""One pass through the time, slab by slab: a first guess, Newton's method, and the verdict."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from pdebench.assembly.fit import Fit, Units, restore_fit
+from pdebench.bases.slabs import Cells, SlabModel
+from pdebench.formulas.symbolic import evaluate_columns
+from pdebench.linalg.chain import ChainFactor
+from pdebench.solvers.correctors import corrected
+from pdebench.solvers.marching.line import Line
+from pdebench.solvers.marching.shaping import SHORTEST, next_shape
+from pdebench.solvers.marching.slab import Slab
+from pdebench.training.method import State
+
+_NEWTON_STEPS, _CORRECTORS = 5, 8
+_ROUND_GIGAFLOPS = 30.0
+_FEWEST_SLABS = 8
+_MOST_FAILURES = 40  # tries in a row
+_MOST_ENTRIES = 30_000_000  # of one slab's Jacobian
+_OVERHEAD = 0.15  # gigaflops that stand for the rest of a Newton step
+
+
+class Try(NamedTuple):
+    fit: Fit | None  # None if the slab has to be tried again
+    cells: Cells  # of the next try
+    duration: float
+    misfit: float  # the root mean square over the line
+    inverse_norm: float  # how much error a unit of misfit may stand for
+    gigaflops: float
+
+
+@dataclass(frozen=True)
+class March:
+    line: Line
+    units: Units
+    digits: float
+    guide: Fit | None  # a coarser solution for all times
+
+    @property
+    def degrees(self) -> tuple[int, int]:
+        return round(4 + self.line.equations.space.order + 0.85 * self.digits), round(4.5 + 0.5 * self.digits)
+
+    def begun(self) -> State:
+        first = {
+            "now": self.line.start,
+            "cells": self.line.first_cells()._asdict(),
+            "duration": self._longest,
+        }
+        return first | {"slabs": [], "iteration": 0, "gigaflops": 0.0, "is_stuck": False}
+
+    def continued(self, march: State) -> State:
+        """After about a second's work, or at the end of the time."""
+        slabs, now = list(march["slabs"]), march["now"]
+        cells, duration = Cells(**march["cells"]), march["duration"]
+        before = restore_fit(self.line.equations, slabs[-1] | {"units": vars(self.units)}) if slabs else None
+        most_cells = _MOST_ENTRIES / (self.units.scales.shape[1] * np.prod(np.add(self.degrees, 1))) ** 2
+        spent, tries, failures, is_stuck = 0.0, 0, 0, False
+        while now < self.line.end and (failures or spent < _ROUND_GIGAFLOPS) and not is_stuck:
+            fit, cells, duration, misfit, inverse_norm, work = self._attempt(before, now, cells, duration)
+            spent, tries, failures = spent + work, tries + 1, 0 if fit else failures + 1
+            if fit:
+                before, model = fit, fit.model.describe()
+                slabs.append(
+                    {
+                        "model": model,
+                        "parameters": fit.parameters,
+                        "misfit": misfit,
+                        "inverse_norm": inverse_norm,
+                    }
+                )
+                now = float(model["times"][-1])
+            is_stuck = (
+                failures > _MOST_FAILURES
+                or len(cells.left) > most_cells
+                or duration < SHORTEST * self._longest
+            )
+        return {
+            "now": now,
+            "cells": cells._asdict(),
+            "duration": duration,
+            "slabs": slabs,
+            "iteration": march["iteration"] + tries,
+            "gigaflops": march["gigaflops"] + spent,
+            "is_stuck": bool(is_stuck),
+        }
+
+    @property
+    def _longest(self) -> float:
+        return (self.line.end - self.line.start) / _FEWEST_SLABS
+
+    def _attempt(self, before: Fit | None, start: float, cells: Cells, duration: float) -> Try:
+        line = self.line
+        stop = line.fixed_times[line.fixed_times > start][0]
+        steps = np.ceil((stop - start) / min(duration, self._longest) - 0.05)
+        end = stop if steps <= 1 else start + (stop - start) / steps
+        slabs, unknowns = np.zeros(len(cells.left), int), self.units.scales.shape[1]
+        model = SlabModel(np.array([start, end]), slabs, cells, self.degrees, unknowns)
+        slab = Slab(line, model, self.units, before)
+        with np.errstate(all="ignore"):
+            parameters, residuals, factor, work = _newton(slab, self._guess(slab, before), 10**-self.digits)
+        if factor is None:
+            return Try(None, cells, (end - start) / 3, np.inf, np.inf, work)
+        fit, misfits = Fit(model, parameters, self.units), slab.misfits(residuals)
+        is_good, cells, duration = next_shape(line, fit, misfits, 10**-self.digits)
+        noise = np.random.default_rng(0).normal(size=(len(slabs), model.size // len(slabs)))
+        inverse_norm = np.linalg.norm(factor.back_substitute(noise)) / np.linalg.norm(noise)
+        misfit = np.sqrt(model.cells.widths @ misfits**2 / line.length)
+        return Try(fit if is_good else None, cells, duration, float(misfit), float(inverse_norm), work)
+
+    def _guess(self, slab: Slab, before: Fit | None) -> np.ndarray:
+        """The values at the slab's start, plus whatever change the guide shows."""
+        model, stencil = slab.model, slab.stencil
+        patches, unknowns, across, along = model.shape
+        values = np.zeros((patches, across, along, unknowns))
+        for region in self.line.equations.regions:
+            own = model.cells.region == region
+            inside, bottom = (
+                slab.points[own, spot].reshape(-1, 2) for spot in (stencil.inside, stencil.bottom)
+            )
+            first = before.outputs(region, bottom) if before else self._initial_values(region, bottom)
+            if self.guide:
+                first = first - self.guide.outputs(region, bottom)
+                values[own] = self.guide.outputs(region, inside).reshape(-1, across, along, unknowns)
+            values[own] += first.reshape(-1, across, 1, unknowns)
+        return (values.reshape(patches, -1, unknowns).transpose(0, 2, 1) @ stencil.fitting).ravel()
+
+    def _initial_values(self, region: int, points: np.ndarray) -> np.ndarray:
+        offsets, scales = self.units.offsets[region], self.units.scales[region]
+        values = self.guide.outputs(region, points) if self.guide else np.zeros((len(points), len(scales)))
+        for unknown, value in filter(None, (c.dirichlet for c in self.line.initial[region].part.conditions)):
+            given = evaluate_columns([value], self.line.equations.problem.at(points), len(points))[:, 0]
+            values[:, unknown] = (given - offsets[unknown]) / scales[unknown]
+        return values
+
+
+def _moved(slab: Slab, origin: np.ndarray, move: np.ndarray) -> np.ndarray:
+    return slab.residuals(origin + move)
+
+
+def _newton(
+    slab: Slab, guess: np.ndarray, tolerance: float
+) -> tuple[np.ndarray, np.ndarray, ChainFactor | None, float]:
+    """Undamped, since a slab on which that fails is better shortened. Then the factor is None."""
+    slab.weigh(guess)
+    parameters, residuals, work = guess, slab.residuals(guess), 0.0
+    for _ in range(_NEWTON_STEPS):
+        jacobian = slab.jacobian(parameters)
+        factor, work = jacobian.factorize(), work + jacobian.gigaflops + _OVERHEAD
+        step = -factor.solve(jacobian.transposed_times(residuals))
+        move, after = corrected(
+            partial(_moved, slab, parameters),
+            jacobian.transposed_times,
+            factor.solve,
+            step,
+            _CORRECTORS,
+        )
+        if not after @ after < max(1.1 * residuals @ residuals, tolerance**2):
+            break
+        parameters, residuals = parameters + move, after
+        gradient = jacobian.transposed_times(residuals)
+        if gradient @ factor.solve(gradient) < max(
+            0.03 * residuals @ residuals, (0.01 * tolerance) ** 2, 1e-30
+        ):
+            return parameters, residuals, factor, work
+    return parameters, residuals, None, work
