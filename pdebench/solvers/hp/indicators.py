@@ -1,0 +1,120 @@
+"""Each patch's share of the error, from its misfits. The exact solution plays no part.
+
+A misfit spoils its own patch, and pollutes the rest as far as the dual solution is not linear there
+(Becker and Rannacher, "An optimal control approach to a posteriori error estimation", Acta Numerica 10, 2001).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pdebench.assembly.seams import seam_misfits
+from pdebench.assembly.sites import Iterate, Origin
+from pdebench.heartbeat import beat
+from pdebench.solvers.hp.space import Space
+from pdebench.solvers.hp.step import Step
+
+EPSILON = float(np.finfo(float).eps)
+_POLLUTION = 0.1
+_NOISE = 30 * EPSILON  # of a patch's values: a misfit below this is rounding
+
+
+@dataclass(frozen=True)
+class Indicators:
+    """Errors are relative to each unknown's deviation, for the worst unknown."""
+
+    errors: np.ndarray  # by patch: the size of its error
+    reach: np.ndarray  # the weight of that in the mean square over the domain
+    pollution: np.ndarray  # and its weight in the error that it causes elsewhere
+    rates: np.ndarray  # the logarithm of the factor that one more degree gains
+    is_noise: np.ndarray
+    leak: float  # what the conservation laws miss
+    scales: np.ndarray  # by unknown: what its error is relative to
+    blocks: np.ndarray  # by part, the norm of its misfits
+
+    def total(self, gains: np.ndarray | float = 1.0) -> float:
+        """If each patch's error fell by its factor in `gains`."""
+        errors = self.errors / gains
+        return float(np.linalg.norm(errors * self.reach) + errors @ self.pollution)
+
+    @property
+    def shares(self) -> np.ndarray:
+        """They add up to the total."""
+        own = self.errors * self.reach
+        return own**2 / (np.linalg.norm(own) + 1e-300) + self.errors * self.pollution
+
+
+def scales_of(space: Space, step: Step) -> np.ndarray:
+    """Each unknown's deviation or, if it has next to none, the size at which it would matter."""
+    deviations = space.deviation(step.spectra)
+    levels = np.abs(space.mean(step.spectra[..., 0]) + step.iterate.offsets)
+    return np.where(deviations > 1e-13 * levels, deviations, np.where(levels > 0, levels, 0))
+
+
+def examine(space: Space, step: Step, before: Iterate, origin: Origin) -> tuple[Indicators, np.ndarray]:
+    """Also the distance from `before`, by unknown."""
+    inside, changes = _inside(space, step, before, origin)
+    units, degrees = step.sizes.units, space.degrees[:, None]
+    lags = np.array([own.lags for own in space.formulation.structures])[space.tiling.regions]
+    highest = np.take_along_axis(step.spectra, (degrees - lags)[..., None] - np.arange(4), axis=2) / units[..., None]
+    # Two degrees at a time, since a symmetric solution has only every other one.
+    tails, lower = (np.linalg.norm(highest[..., k : k + 2], axis=(1, 2)) + 1e-300 for k in (0, 2))
+    squares, blocks, leak = inside**2, np.zeros(len(space.formulation.terms)), 0.0
+    np.add.at(blocks, space.tiling.regions, squares)
+    for seams, moments in zip(space.seams, step.moments, strict=True):
+        if seams.kind != "data":
+            sites, now = seams.sites, step.iterate
+            residuals = sites.residuals(sites.jets(now.polynomials), now.offsets, now.constants, origin)
+            misfits, leaks = seam_misfits(seams, moments, residuals)
+            # The patch that is less resolved is to blame.
+            blame = (tails[sites.patches] / tails[sites.patches].max(axis=0)) ** 2
+            np.add.at(squares, sites.patches, misfits * blame / blame.sum(axis=0))
+            np.add.at(blocks, sites.which, misfits)
+            leak += leaks.sum()
+    misfits = np.sqrt(squares + (0.3 * tails * np.minimum(tails / lower, 1) ** 0.5) ** 2)
+
+    natural, scales = np.sqrt(space.mean(units**2)), scales_of(space, step)
+    errors = np.sqrt(space.mean((misfits[:, None] * units) ** 2))
+    scales = np.where(scales <= np.clip(10 * errors, 1e-11 * natural, 1e-4 * natural), natural, scales)
+    relative = (units * space.fades / scales).max(axis=1)
+    curved = np.linalg.norm(step.spectra[..., 2:] / units[..., None], axis=(1, 2))
+    rates = (np.log(lower / tails) / 2 + np.log(curved / misfits + 1e-300) / (space.degrees - 1)) / 2
+    levels = (np.abs(step.iterate.offsets) + np.abs(step.spectra).sum(axis=2) + scales) / units
+    dual = np.linalg.norm(step.dual[..., 2:] * (lags == 0)[..., None], axis=2)
+    pollution = (dual / (space.deviation(step.dual).max() + 1e-300)).max(axis=1)
+    indicators = Indicators(
+        errors=misfits * relative,
+        reach=_reach(space),
+        pollution=_POLLUTION * pollution,
+        rates=np.clip(np.nan_to_num(rates), 0.1, 2.5),
+        is_noise=misfits < _NOISE * levels.max(axis=1) / step.sizes.softness,
+        leak=float(leak * (natural / scales).max()),
+        scales=scales,
+        blocks=np.sqrt(blocks),
+    )
+    return indicators, changes
+
+
+def _reach(space: Space) -> np.ndarray:
+    """A small patch counts as much as an average one, so that values hold everywhere and not just in the mean.
+
+    Towards a corner that cannot be had, and the weight falls with the distance.
+    """
+    tiling = space.tiling
+    distances = np.linalg.norm(tiling.centers - tiling.foci, axis=1) / space.formulation.tiler.extent
+    return np.sqrt(space.measures.max(axis=1) + np.fmin(10 * distances, 1) ** 2 / len(space))
+
+
+def _inside(space: Space, step: Step, before: Iterate, origin: Origin) -> tuple[np.ndarray, np.ndarray]:
+    """The residual that the test polynomials do not see."""
+    now = step.iterate
+    misfits, changes = np.zeros(len(space)), np.zeros((len(space), len(now.offsets)))
+    for sites, *_ in space.interiors:
+        beat()
+        members, jets = sites.rule.members, sites.jets(now.polynomials)
+        means = (sites.rule.weights / sites.rule.weights.sum(axis=1, keepdims=True))[..., None]
+        squares = (sites.residuals(jets, now.offsets, now.constants, origin) ** 2 @ means)[..., 0]
+        misfits[members] = np.sqrt((squares / (step.sizes.terms[members] ** 2 + 1e-300)).sum(axis=1))
+        gaps = jets[0, :, :, 0] - before.polynomials[members].jets(sites.points[0], 0)[:, :, 0]
+        changes[members] = ((gaps + (now.offsets - before.offsets)[:, None]) ** 2 @ means)[..., 0]
+    return misfits, np.sqrt(space.mean(changes))

@@ -1,0 +1,86 @@
+"""hp-refinement: how much each patch has to gain, and whether by its degree, by halving, or by rings.
+
+A patch whose series falls fast gets a higher degree, and any other is divided (Mavriplis, "Adaptive mesh
+strategies for the spectral element method", Comput. Methods Appl. Mech. Eng. 116, 1994).
+"""
+
+import math
+
+import numpy as np
+
+from pdebench.assembly.formulation import Formulation
+from pdebench.bases import legendre
+from pdebench.bases.piecewise import Polynomials, places_in
+from pdebench.patches.tiling import GRADING, Refinement, Tiling
+from pdebench.solvers.hp.indicators import Indicators
+import os
+def E(n,v): return float(os.environ.get(n,v))
+
+# Rates are the logarithm of the factor that one degree gains.
+_SINGULAR = E("SING",0.9)  # a patch at a corner that converges more slowly is graded
+_SLOW = E("SLOW",0.45)  # and any other is halved
+_RING_RATE = E("RR",0.75)  # of a patch in a ring
+_HALVING_RATE = E("HR",0.35)  # what halving adds to the rate
+_FIRST_SHARE = E("FS",0.01)  # the share of a singular corner's patch if it were as large as the domain
+_MOST_RINGS = 8  # in one round
+_ONE_SIDED = 1.5  # a patch is cut across one axis only, if the solution varies this much faster along it
+_PROBING_ORDER = 4  # of the derivatives that show where and which way a solution varies
+
+
+def refined(
+    formulation: Formulation, tiling: Tiling, solution: Polynomials, indicators: Indicators, goal: float
+) -> tuple[Tiling, np.ndarray, np.ndarray]:
+    """The patches that should bring the indicators' total to `goal`, their degrees, and their parents."""
+    degrees, rates, tiler = solution.degrees, indicators.rates, formulation.tiler
+    needs = np.log(_gains(indicators, goal))
+    digits = -math.log10(goal)
+    most = min(round(formulation.least_degree + E("PM0",2) + E("PM",1.0) * digits), 22) + 8 * (formulation.dimension == 1)
+    raised = degrees + np.ceil(needs / rates - 0.2).astype(int)
+    can_shrink = tiling.sizes > 4 * tiler.smallest
+    is_graded = (needs > 0.5) & tiling.is_tip & ((rates < _SINGULAR) | (raised > most)) & can_shrink
+    is_halved = (needs > 0.5) & ~is_graded & ((rates < _SLOW) | (raised > most)) & can_shrink
+
+    # At a corner the share falls as a power of the size, and the share that is left shows that power.
+    shares = indicators.errors * (indicators.reach + 3 * indicators.pollution) + 1e-300
+    powers = np.clip(np.log(shares / _FIRST_SHARE) / np.log(np.minimum(tiling.sizes / tiler.extent, 0.1)), 0.4, 3)
+    rings = np.clip(np.ceil(needs / powers / -math.log(GRADING) - 0.1), 1, _MOST_RINGS).astype(int) * is_graded
+    cuts = np.full(tiling.centers.shape, np.nan)
+    if is_halved.any():
+        cuts[is_halved] = _cuts(formulation, tiling, solution, indicators.scales, np.flatnonzero(is_halved))
+    new, parents = tiler.refined(tiling, Refinement(rings, cuts))
+
+    halved = degrees + np.ceil((needs - _HALVING_RATE * degrees) / (rates + _HALVING_RATE)).clip(-2, 4)
+    wanted = np.where(is_halved, halved, np.where(can_shrink, raised, degrees))[parents]
+    # The error of a ring is that of the tip that it replaces, less what it gains by lying off the corner.
+    inward = powers[parents] * np.log(np.minimum(new.sizes / tiling.sizes[parents], 1))
+    in_rings = degrees[parents] + np.ceil((needs[parents] + inward - E("RG",3.0)) / _RING_RATE)
+    wanted = np.where(is_graded[parents], np.where(new.is_tip, degrees[parents] - 1, in_rings), wanted)
+    return new, np.clip(wanted, formulation.least_degree, np.maximum(most, degrees[parents])).astype(int), parents
+
+
+def _gains(indicators: Indicators, goal: float) -> np.ndarray:
+    """The factors that level the patches' shares down to the height at which their total is the goal."""
+    shares = indicators.errors * (indicators.reach + 3 * indicators.pollution) * ~indicators.is_noise
+    noise = indicators.total(np.where(indicators.is_noise, 1, np.inf))
+    for level in shares.max() * 0.8 ** np.arange(1, 60):
+        gains = np.maximum(shares / (level + 1e-300), 1)
+        if indicators.total(gains) <= goal + noise:
+            break
+    return gains
+
+
+def _cuts(
+    formulation: Formulation, tiling: Tiling, solution: Polynomials, scales: np.ndarray, members: np.ndarray
+) -> np.ndarray:
+    """Across the axes along which the high derivatives are large, and towards where they are."""
+    dimension, cuts = formulation.dimension, np.full(tiling.centers.shape, np.nan)
+    pure = [legendre.place_of(tuple(step)) for step in _PROBING_ORDER * np.eye(dimension, dtype=int)]
+    for rule in formulation.tiler.rules(tiling, members, 8):
+        own = solution[rule.members]
+        slopes = own.in_frame(rule.points, _PROBING_ORDER)[:, :, pure] / scales[:, None, None]
+        masses = (slopes**2).sum(axis=1) * rule.weights[:, None] + 1e-300
+        speeds = masses.sum(axis=2) ** (0.5 / _PROBING_ORDER)
+        centers = (masses * places_in(own.centers, own.axes, rule.points).swapaxes(1, 2)).sum(axis=2) / masses.sum(axis=2)
+        is_cut = _ONE_SIDED * speeds >= speeds.max(axis=1, keepdims=True)
+        cuts[rule.members] = np.where(is_cut, np.clip(E("CC",0.6) * centers, -0.55, 0.55), np.nan)
+    return cuts[members]

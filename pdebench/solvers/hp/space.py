@@ -1,0 +1,53 @@
+"""Patches with their degrees, and the places on them where conditions are imposed."""
+
+from functools import cached_property
+
+import numpy as np
+
+from pdebench.assembly.formulation import Formulation
+from pdebench.bases.piecewise import PiecewiseModel
+from pdebench.patches.tiling import Tiling
+
+# A pressure is not square-integrable where a velocity jumps. Patches below this share of the extent count less.
+_FADE_BELOW = 0.01
+
+
+class Space:
+    def __init__(self, formulation: Formulation, tiling: Tiling, degrees: np.ndarray) -> None:
+        self.formulation, self.tiling, self.degrees = formulation, tiling, degrees
+        self.interiors = list(formulation.interiors(tiling, degrees))
+        self.model = PiecewiseModel(
+            tiling.regions, tiling.centers, tiling.axes, degrees, *formulation.tiler.outlines(tiling), formulation.unknowns
+        )
+        self.seams = [*formulation.seams(tiling, degrees), *formulation.points(tiling, self.model)]
+
+    def __len__(self) -> int:
+        return len(self.tiling)
+
+    @cached_property
+    def relative_sizes(self) -> np.ndarray:
+        return self.tiling.sizes / self.formulation.tiler.extent
+
+    @cached_property
+    def fades(self) -> np.ndarray:
+        """[patches, unknowns]"""
+        lags = np.array([structure.lags for structure in self.formulation.structures])[self.tiling.regions]
+        return np.minimum(self.relative_sizes / _FADE_BELOW, 1)[:, None] ** lags
+
+    @cached_property
+    def measures(self) -> np.ndarray:
+        """[patches, unknowns]: each patch's share in the mean square of each unknown."""
+        areas = np.zeros(len(self))
+        for sites, *_ in self.interiors:
+            areas[sites.rule.members] = sites.rule.weights.sum(axis=1)
+        shares = areas[:, None] * self.fades**2
+        return shares / shares.sum(axis=0)
+
+    def mean(self, by_patch: np.ndarray) -> np.ndarray:
+        """Over the domain, of [patches, unknowns, ...]."""
+        return np.einsum("nu,nu...->u...", self.measures, by_patch)
+
+    def deviation(self, spectra: np.ndarray) -> np.ndarray:
+        """About the mean, from [patches, unknowns, degrees]: each patch's mean, then its norm in each degree."""
+        means = spectra[..., 0] - self.mean(spectra[..., 0])
+        return np.sqrt(self.mean(means**2 + (spectra[..., 1:] ** 2).sum(axis=2)))
