@@ -12,7 +12,7 @@ from pdebench.assembly.sites import Sites
 from pdebench.assembly.structure import Structure, has_mixed_derivatives, joins, structure_of
 from pdebench.bases.piecewise import PiecewiseModel
 from pdebench.geometry.draws import fixed_draw
-from pdebench.patches.tiling import Rule, Tiler, Tiling
+from pdebench.patches.tiling import Mortars, Rule, Tiler, Tiling
 
 _STRAIGHT = 1e-3  # a seam that bends less carries no more moments than a straight one
 _CURVED_MOMENTS = 1.4  # times as many: on a curve a polynomial has up to twice as many degrees of freedom
@@ -21,7 +21,7 @@ _CURVED_MOMENTS = 1.4  # times as many: on a curve a polynomial has up to twice 
 class SeamSites(NamedTuple):
     sites: Sites
     lengths: np.ndarray
-    bends: np.ndarray
+    mortars: Mortars
     moments: int
     held_at_ends: int  # how many of the first conditions hold exactly at the seam's ends too
 
@@ -78,7 +78,7 @@ class Formulation:
     def seams(self, tiling: Tiling, degrees: np.ndarray) -> Iterator[SeamSites]:
         seams, groups = self.tiler.seams(tiling), defaultdict(list)
         regions, highest = np.append(tiling.regions, -1)[seams.patches], np.append(degrees, 0)[seams.patches].max(axis=1)
-        counts = np.ceil((highest + 2) * np.where(seams.bends > _STRAIGHT, _CURVED_MOMENTS, 1)).astype(int)
+        counts = np.ceil((highest + 2) * np.where(seams.mortars.bends > _STRAIGHT, _CURVED_MOMENTS, 1)).astype(int)
         for seam, (surface, first, second, count) in enumerate(np.c_[seams.surfaces, regions, counts].tolist()):
             for index in self._terms_on(surface, first, second):
                 own = self.terms[index]
@@ -93,7 +93,8 @@ class Formulation:
                 points = np.stack([rule.points, rule.points + shifts[:, None]][:sides])
                 sites = Sites(rule, seams.patches[rule.members].T[:sides], points, self.terms, own, self._order_of(own))
                 moments = count if self.dimension > 1 else 1
-                yield SeamSites(sites, seams.lengths[rule.members], seams.bends[rule.members], moments, held)
+                mortars = Mortars(*(array[rule.members] for array in seams.mortars))
+                yield SeamSites(sites, seams.lengths[rule.members], mortars, moments, held)
 
     def points(self, tiling: Tiling, model: PiecewiseModel) -> Iterator[SeamSites]:
         """Point conditions and readings, as seams of one point."""
@@ -105,4 +106,4 @@ class Formulation:
                 readings = cloud.extra[:, 0] if terms.part.kind == "data" else None
                 order = self._order_of(which)
                 sites = Sites(rule, patches[None], rule.points[None], self.terms, which.repeat(len(cloud)), order, readings)
-                yield SeamSites(sites, tiling.sizes[patches], 0 * ones[:, 0], 1, 0)
+                yield SeamSites(sites, tiling.sizes[patches], Mortars.single(len(cloud)), 1, 0)

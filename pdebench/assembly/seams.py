@@ -2,7 +2,8 @@
 
 A value's moments are weighted as in H^(1/2) and a flux's as in H^(−1/2), which measures the misfit's energy.
 Plain least squares would leak heat and force, and a slender or floating part multiplies the leak. So the
-two lowest moments weigh so much that they hold exactly.
+lowest moments over each mortar weigh so much that they hold exactly (Bernardi, Maday and Patera's mortar
+method, 1994). Exact moments on each seam would lock: a large patch cannot follow many small neighbours.
 """
 
 from typing import NamedTuple
@@ -17,48 +18,55 @@ from pdebench.bases.piecewise import places_in
 from pdebench.patches.tiling import Tiling
 
 _EXACT = 1e4  # the weight of a moment that is to hold exactly; its square divides the leak
-_FAR_REACHING = 100.0  # the next moments are felt further away than the highest, as (j + 1)^−3
+_MORTAR_MOMENTS = 3  # 1 and s for force and moment, and s² for how a curve departs from its chord
+_FAR_REACHING = 4.0  # the weight of the third on a straight mortar: it is felt further away than higher ones
 _READING = 1e-6  # readings fix only what the equations leave free, so noise cannot bend the solution
 
 
 class Moments(NamedTuple):
-    """How the residuals at some seams' points become rows."""
+    """How the residuals at some seams' points become rows: first a seam's own, then its part in its mortar's."""
 
-    functionals: np.ndarray  # [seams, moments, points]; the values at the two ends may follow the moments
-    weights: np.ndarray  # [seams, conditions, moments], for the misfit
-    emphasis: np.ndarray  # [seams, 1, moments]: the further factor in the least squares
-    is_row: np.ndarray  # [conditions, moments]
-    beyond: np.ndarray  # [seams, conditions]: the weight of what the moments do not show
+    functionals: np.ndarray  # [seams, moments, points]
+    weights: np.ndarray  # [seams, conditions, moments]
+    beyond: np.ndarray  # [seams, conditions]: the weight of what a seam's own moments do not show
+    order: np.ndarray  # of the rows, among conditions × moments
+    own_rows: int
 
     def rows(self, values: np.ndarray) -> np.ndarray:
-        """From [seams, conditions, points, columns] to [seams, rows, columns]."""
-        return ((self.functionals[:, None] @ values) * (self.weights * self.emphasis)[..., None])[:, self.is_row]
+        """Not yet weighted. From [seams, conditions, points, columns] to [seams, rows, columns]."""
+        return (self.functionals[:, None] @ values).reshape(len(values), -1, values.shape[-1])[:, self.order]
+
+    @property
+    def row_weights(self) -> np.ndarray:
+        return self.weights.reshape(len(self.weights), -1)[:, self.order]
 
 
 def moments_of(seams: SeamSites, slopes: np.ndarray, sizes: Sizes) -> Moments:
-    rule, patches, count = seams.sites.rule, seams.sites.patches, seams.moments
-    means = rule.weights / rule.weights.sum(axis=1, keepdims=True)
-    functionals = legendre.tabulate(2 * rule.shares[..., None] - 1, count - 1)[0] * means[:, None]
-    degrees = np.append(np.arange(count), max(count, rule.weights.shape[1]))
-    wavenumbers = np.hypot(2 * (degrees + 1.5) / seams.lengths[:, None], sizes.wavenumbers[patches].max(axis=0)[:, None])
+    rule, patches, count, spans = seams.sites.rule, seams.sites.patches, seams.moments, seams.mortars.spans
+    means, widths = rule.weights / rule.weights.sum(axis=1, keepdims=True), np.diff(spans)
+    shared = 0 if seams.kind == "data" else min(count, _MORTAR_MOMENTS)
+    on_seam = legendre.tabulate(2 * rule.shares[..., None] - 1, count - 1)[0] * means[:, None]
+    on_mortar = legendre.tabulate(2 * (spans[:, :1] + widths * rule.shares)[..., None] - 1, _MORTAR_MOMENTS)[0]
+    functionals = [on_seam, on_mortar[:, :shared] * (widths * means)[:, None]]
+
+    degrees = np.r_[np.arange(count), np.arange(shared), max(count, means.shape[1])]
+    lengths = seams.lengths[:, None] / np.c_[np.ones((len(means), count)), widths.repeat(shared, 1), widths**0]
+    wavenumbers = np.hypot(2 * (degrees + 1.5) / lengths, sizes.wavenumbers[patches].max(axis=0)[:, None])
     orders = legendre.indices(seams.sites.order, rule.points.shape[2]).sum(axis=1)
-    typical = np.einsum("smcudp,mp,smu->smcd", np.abs(slopes), means, sizes.units[patches], optimize=False)
+    typical = np.einsum("smcudp,mp,smu->smcd", np.abs(slopes), means, sizes.units[patches])
     typical *= np.where(orders > 0, sizes.softness[patches][..., None, None], 1)
     terms = typical.sum(axis=0) @ wavenumbers[:, None] ** orders[:, None]
-    weights = np.sqrt(degrees + 1) / np.where(terms > 0, terms, np.inf)
+    weights = np.sqrt(degrees + 1) / np.where(terms > 0, terms, np.inf) * (_READING if seams.kind == "data" else 1)
+    beyond, weights = weights[..., -1], weights[..., :-1]
+    weights[..., count : count + 2] *= _EXACT
+    weights[..., count + 2 :] *= _FAR_REACHING + _EXACT * seams.mortars.bends[:, None, None]
 
-    # On a curve, linear functions have higher moments too, which fall off with the bend.
-    lowest = (seams.bends[:, None] if count > 1 else 1.0) ** np.maximum(degrees[:-1] - 1, 0) * np.ones((len(means), 1))
-    emphasis = 1 + _FAR_REACHING / (degrees[:-1] + 1) ** 3 + _EXACT * lowest
-    emphasis = np.full_like(emphasis, _READING) if seams.kind == "data" else emphasis
-    is_row, beyond, weights = np.ones((weights.shape[1], count), bool), weights[..., -1], weights[..., :-1]
-    if seams.held_at_ends:
-        is_held = np.arange(len(is_row)) < seams.held_at_ends
-        ends = np.broadcast_to(np.eye(2, means.shape[1]), (len(means), 2, means.shape[1]))
-        functionals, emphasis = np.concatenate([functionals, ends], axis=1), emphasis[:, [*range(count), 0, 0]]
-        weights = np.concatenate([weights, weights[..., [0, 0]] * is_held[:, None]], axis=2)
-        is_row = np.c_[is_row, is_held, is_held]
-    return Moments(functionals, weights, emphasis[:, None], is_row, beyond)
+    places = np.arange(weights.shape[1] * (count + shared + 2 * bool(seams.held_at_ends))).reshape(weights.shape[1], -1)
+    order = [places[:, :count], places[:, count : count + shared], places[: seams.held_at_ends, count + shared :]]
+    if seams.held_at_ends:  # the two lowest moments of the derivative along the mortar, by parts
+        functionals.append(on_mortar[:, :2] * (np.eye(2, means.shape[1]).T @ [-0.5, 0.5]))
+        weights = np.concatenate([weights, weights[..., [count, count]]], axis=2)
+    return Moments(np.concatenate(functionals, axis=1), weights, beyond, np.concatenate(order, axis=None), order[0].size)
 
 
 def seam_rows(

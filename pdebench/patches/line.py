@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from pdebench.geometry.partition import OUTSIDE
-from pdebench.patches.tiling import GRADING, SMALLEST, Refinement, Rule, Seams, Tiling, gauss, parts_on_surface
+from pdebench.patches.tiling import GRADING, SMALLEST, Mortars, Refinement, Rule, Seams, Tiling, gauss, parts_on_surface
 from pdebench.problems.problem import Part, Problem
 
 _FIRST_COUNT = 4
@@ -80,7 +80,7 @@ class LineTiler:
             pairs[0, 1] = last
         lengths = np.append(tiling.sizes, np.inf)[pairs].min(axis=1)
         shapes = {"places": places, "normals": 2.0 * faces_right - 1}
-        return Seams(pairs[kept], surfaces[kept], lengths[kept], 0 * lengths[kept], shapes)
+        return Seams(pairs[kept], surfaces[kept], lengths[kept], Mortars.single(len(pairs[kept])), shapes)
 
     def seam_rules(self, seams: Seams, members: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, Rule]]:
         points, normals = (seams.shapes[name][members, None, None] for name in ("places", "normals"))

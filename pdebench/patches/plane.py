@@ -11,7 +11,7 @@ from pdebench.patches.forms import Form, Frame
 from pdebench.patches.outline import Outline
 from pdebench.patches.quadrature import along, area_rules, as_points, line_rules, ranges
 from pdebench.patches.refining import Refiner
-from pdebench.patches.tiling import SMALLEST, Refinement, Rule, Seams, Tiling
+from pdebench.patches.tiling import SMALLEST, Mortars, Refinement, Rule, Seams, Tiling
 from pdebench.problems.problem import Part, Problem
 
 _FIRST_SIZE = 0.4  # of the domain's diameter
@@ -36,7 +36,7 @@ class PlaneTiler:
         knife, pieces = Knife(curves, self._outline.magnitude), list(map(pieces_of, self._outline.edges))
         for places, unit in zip(cuts, (1, 1j), strict=True):
             for place in places:
-                pieces = [[new for old in own for new in knife.cut(old, place * unit, 1j * unit)] for own in pieces]
+                pieces = [[new for old in own for new in knife.cut(old, float(place) * unit, 1j * unit)] for own in pieces]
         # Data that switch at a cut make a corner where it meets the outline.
         edges = [edge for own in pieces for piece in own for loop in piece for edge in loop]
         junctions = np.array([edge.z0 for edge in edges if edge.curve < curves])
@@ -112,7 +112,8 @@ class PlaneTiler:
         chords = np.abs(stretches["z1"][starts + counts - 1] - stretches["z0"][starts])
         bends = np.sqrt(np.maximum(3 / 8 * (1 - (chords + 2e-3 * self.smallest) / lengths) - 1e-12, 0))
         surfaces = np.where(stretches["curve"] < outlined, stretches["curve"], -1)[starts]
-        return Seams(pairs[starts], surfaces, lengths, bends, {"edges": stretches, "counts": counts})
+        mortars = _mortars(stretches["curve"][starts], pairs[starts], stretches["t0"][starts], lengths, bends)
+        return Seams(pairs[starts], surfaces, lengths, mortars, {"edges": stretches, "counts": counts})
 
     def outlines(self, tiling: Tiling) -> tuple[np.ndarray, np.ndarray]:
         edges = tiling.shapes["edges"]
@@ -121,6 +122,20 @@ class PlaneTiler:
         points = np.where(steps == 0, own["z0"], along(self._table, own, steps / _OUTLINE_POINTS)[0])
         starts = np.append(0, tiling.shapes["edge_counts"].cumsum()[:-1])
         return as_points(points), np.add.reduceat(counts, starts)
+
+
+def _mortars(curves: np.ndarray, pairs: np.ndarray, lows: np.ndarray, lengths: np.ndarray, bends: np.ndarray) -> Mortars:
+    """A seam belongs to the longer of the two patches' sides that it lies on."""
+    keys = 2 * (curves[:, None] * (pairs.max() + 2) + pairs + 1) + [0, 1]
+    sides = np.unique(keys.ravel(), return_inverse=True)[1].reshape(-1, 2)
+    totals = np.bincount(sides.ravel(), lengths.repeat(2))[sides] * (pairs >= 0)
+    labels = np.where(totals[:, 1] > 1.001 * totals[:, 0], sides[:, 1], sides[:, 0])
+    first, last, most = np.full(sides.size, np.inf), np.full(sides.size, -np.inf), np.zeros(sides.size)
+    np.minimum.at(first, labels, lows)
+    np.maximum.at(last, labels, lows + lengths)
+    spans = (np.c_[lows, lows + lengths] - first[labels, None]) / (last - first)[labels, None]
+    np.maximum.at(most, labels, np.minimum(bends / (spans[:, 1] - spans[:, 0]), 0.2))
+    return Mortars(labels, spans, most[labels])
 
 
 def _tiling(forms: list[Form], regions: np.ndarray, refiner: Refiner, junctions: np.ndarray) -> Tiling:

@@ -50,13 +50,25 @@ class Rule(NamedTuple):
     shares: np.ndarray  # how far along a seam each point lies, from 0 to 1
 
 
+class Mortars(NamedTuple):
+    """By seam. Where a patch's side meets several smaller patches, their seams make one mortar."""
+
+    labels: np.ndarray  # equal for the seams of one mortar
+    spans: np.ndarray  # [seams, 2]: where on its mortar each begins and ends, from 0 to 1
+    bends: np.ndarray  # how far the mortar strays from its chord, as a share of its length
+
+    @classmethod
+    def single(cls, count: int) -> "Mortars":
+        return cls(np.arange(count), np.tile([0.0, 1.0], (count, 1)), np.zeros(count))
+
+
 class Seams(NamedTuple):
     """The stretches of surface on which two patches meet, or one meets the boundary."""
 
     patches: np.ndarray  # [seams, 2], the second being −1 on the boundary
     surfaces: np.ndarray  # what `Tiler.parts` takes, or −1 on a cut within a region
     lengths: np.ndarray
-    bends: np.ndarray  # how far each strays from its chord, as a share of its length
+    mortars: Mortars
     shapes: dict[str, np.ndarray]
 
 

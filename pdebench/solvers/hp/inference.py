@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from pdebench.assembly.formulation import SeamSites
-from pdebench.assembly.seams import Moments
 
 _LONGEST_STEP = 0.7  # of a constant's size, if the step is towards 0, which a coefficient should not cross
 _INDISTINCT = 1e-13  # the least singular value that is kept apart from 0
@@ -17,11 +16,11 @@ class Inference(NamedTuple):
     scatter: np.ndarray  # by unknown: the standard error that the noise leaves in the solution
 
 
-def infer(readings: list[tuple[SeamSites, Moments, np.ndarray]], constants: np.ndarray) -> Inference:
+def infer(readings: list[tuple[SeamSites, np.ndarray]], constants: np.ndarray) -> Inference:
     """Each batch of readings has the residuals of the problem itself, then their slopes in the constants."""
     count = len(constants)
-    rows = np.vstack([own[:, 0, : 1 + count] / (m.weights * m.emphasis)[:, 0] for _, m, own in readings])
-    fields = [seams.sites.terms[k].fields[0] for seams, _, _ in readings for k in seams.sites.which]
+    rows = np.vstack([own[:, : 1 + count] for _, own in readings])
+    fields = [seams.sites.terms[k].fields[0] for seams, _ in readings for k in seams.sites.which]
     unknowns = np.unique([leaf.payload.unknown for leaf in fields], return_inverse=True)[1]
     change = np.zeros(count)
     for _ in range(4):  # each unknown's readings are weighted by their own scatter

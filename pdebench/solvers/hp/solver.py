@@ -48,6 +48,7 @@ class HpState:
     level: Level | None = None
     stride: float = 1.0
     steps: int = 0
+    restart: tuple = ()
     gigaflops: float = 0.0
     is_finished: bool = False
 
@@ -72,6 +73,7 @@ class HpSolver:
         if level is None:
             tiling = self.formulation.tiler.first(first_cuts(self.equations))
             degrees = np.full(len(tiling), self.formulation.least_degree + int(E("P0",1)))
+            tiling, degrees = state.restart or (tiling, degrees)
             flat = Polynomials(tiling.centers, tiling.axes, 0 * degrees, np.zeros((len(tiling), len(self.offsets), 1)))
             new = self._solved(Space(self.formulation, tiling, degrees), Iterate(self.offsets, flat, self.constants), np.ones(len(self.offsets)), state.stride)
             return replace(state, level=new, stride=state.stride * (1 if new else 0.25))
@@ -86,9 +88,11 @@ class HpSolver:
         tiling, degrees, parents = refined(self.formulation, level.tiling, level.iterate.polynomials, level.indicators, total / gain)
         before = replace(level.iterate, polynomials=level.iterate.polynomials[parents])
         new = self._solved(Space(self.formulation, tiling, degrees), before, level.indicators.scales, level.load)
+        if new is None:
+            return replace(state, level=None, stride=0.25, restart=(tiling, degrees))
         now = new.indicators.total()
         effectivity = new.change / max(total - now, total / 2)
-        new = replace(new, effectivity=effectivity, estimate=1.5*max(effectivity, E("EF",0.05)) * now + new.remainder + new.indicators.leak)
+        new = replace(new, effectivity=effectivity, estimate=1.5*max(effectivity, E("EF",0.05)) * now + new.remainder)
         return replace(state, level=new)
 
     def _solved(self, space: Space, before: Iterate, scales: np.ndarray, load: float) -> Level | None:

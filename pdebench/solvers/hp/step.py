@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pdebench.assembly.formulation import SeamSites
+from pdebench.assembly.seam_system import SeamRows, SeamSystem
 from pdebench.assembly.seams import Moments, moments_of, seam_rows
 from pdebench.assembly.sites import Iterate, Origin, Sites
 from pdebench.assembly.sizes import Sizes, patch_sizes
@@ -14,7 +15,7 @@ from pdebench.assembly.trefftz import Kernels, kernels
 from pdebench.bases import legendre
 from pdebench.bases.piecewise import Polynomials
 from pdebench.heartbeat import beat
-from pdebench.linalg.multifrontal import Rows, SparseQR
+from pdebench.linalg.multifrontal import SparseQR
 from pdebench.solvers.hp.inference import Inference, infer
 from pdebench.solvers.hp.space import Space
 
@@ -37,19 +38,6 @@ class Step:
     gigaflops: float
 
 
-class _Joined(NamedTuple):
-    """The rows of some seams."""
-
-    seams: SeamSites
-    moments: Moments
-    blocks: list[np.ndarray]  # by side: [seams, rows, widest kernel]
-    right: np.ndarray  # [seams, rows, right sides]
-
-    def residuals(self, weights: np.ndarray) -> np.ndarray:
-        sides = zip(self.blocks, self.seams.sites.patches, strict=True)
-        return self.right - sum(block @ weights[patches, : block.shape[2]] for block, patches in sides)
-
-
 class Stepper:
     """The right sides are the problem's own, one for each inferred constant, and those of the dual problem."""
 
@@ -70,25 +58,25 @@ class Stepper:
         series = [own for kernel, _ in local for own in kernel.series]
         series = [series[index] for index in order.tolist()]
         joined = [self._joined(seams, about, sizes, series, widths) for seams in space.seams]
-        if not all(np.isfinite(array).all() for own in joined for array in (own.right, *own.blocks)):
+        system = SeamSystem(joined, widths)
+        if not system.is_finite:
             return None
 
-        factor = SparseQR(widths, [rows for own in joined for rows in _by_seam(own, widths)], _RIDGE)
-        is_used = np.arange(widths.max()) < widths[:, None]
+        factor, is_used = SparseQR(widths, system.rows, _RIDGE), np.arange(widths.max()) < widths[:, None]
         weights = np.zeros((*is_used.shape, joined[0].right.shape[2]))
         for _ in range(2):  # the second solve regains the digits that the heavy rows cost the light ones
-            residuals = [own.residuals(weights) for own in joined]
-            weights[is_used] += factor.solve(np.concatenate([own.reshape(-1, own.shape[2]) for own in residuals]))
+            residuals = system.residuals(weights)
+            weights[is_used] += factor.solve(residuals)
         noise = np.random.default_rng(0).normal(size=(is_used.sum(), 1))
         wobble = np.zeros((*is_used.shape, 1))
         wobble[is_used] = factor.back_substitute(noise / np.linalg.norm(noise))
 
         mixing, constants = np.zeros((weights.shape[2], 2 + len(about.constants))), about.constants
         mixing[0, 0], inference = 1, None
-        physics = np.vstack([own[..., -self._duals :].reshape(-1, self._duals) for own in residuals])
+        physics = residuals[:, -self._duals :]
         mixing[-self._duals :, 1] = np.linalg.eigh(physics.T @ physics)[1][:, 0]
         if len(constants) and not self._origin.share:
-            readings = [(own.seams, own.moments, own.residuals(weights)) for own in joined if own.seams.kind == "data"]
+            readings = [(own.seams, own.residuals(weights)[:, 0]) for own in joined if own.seams.kind == "data"]
             inference = infer(readings, constants)
             mixing[1 : 1 + len(constants), 0], mixing[1 : 1 + len(constants), 2:] = inference.change, inference.roots
             constants = constants + inference.change
@@ -133,7 +121,7 @@ class Stepper:
 
     def _joined(
         self, seams: SeamSites, about: Iterate, sizes: Sizes, series: list[np.ndarray], widths: np.ndarray
-    ) -> _Joined:
+    ) -> SeamRows:
         beat()
         origin = self._origin._replace(share=0) if seams.kind == "data" else self._origin
         linearised, patches = seams.sites.linearised(about, origin, self._is_linear), seams.sites.patches
@@ -150,7 +138,7 @@ class Stepper:
         blocks = seam_rows(seams, linearised, moments, self._space.tiling, degree, list(gathered))
         right = -sum(block[..., widest:] for block in blocks)
         right[..., : -self._duals] += moments.rows(given.swapaxes(2, 3))
-        return _Joined(seams, moments, [block[..., :widest] for block in blocks], right)
+        return SeamRows(seams, moments, [block[..., :widest] for block in blocks], right)
 
     def _expanded(self, local: list[Kernels], weights: np.ndarray, mixing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The first column's Legendre series, and the spectra of all. The last has no particular solution."""
@@ -166,14 +154,3 @@ class Stepper:
             norms[..., 0] = -terms[..., 0]  # a Householder reflection turns the constant over
             spectra[:, own.members, :, : degree + 1] = norms
         return coefficients, spectra
-
-
-def _by_seam(joined: _Joined, widths: np.ndarray) -> list[Rows]:
-    every = []
-    for index, patches in enumerate(joined.seams.sites.patches.T.tolist()):
-        rows: Rows = {}
-        for patch, block in zip(patches, joined.blocks, strict=True):
-            own = block[index, :, : widths[patch]]
-            rows[patch] = rows[patch] + own if patch in rows else own  # a periodic patch may meet itself
-        every.append(rows)
-    return every
