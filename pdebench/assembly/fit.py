@@ -1,20 +1,12 @@
 """An approximate solution: a model, its parameters, and the units of its outputs."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from pdebench.assembly.equations import Equations
-from pdebench.bases.model import Frame, Model
-from pdebench.bases.slabs import SlabModel
-from pdebench.bases.spectral import SpectralModel
+from pdebench.bases.model import Model
 from pdebench.formulas.jets import JetSpace
-from pdebench.networks.deep import ARCHITECTURES, DeepModel
-from pdebench.networks.layers import Architecture
-from pdebench.networks.tangent import TangentModel
-from pdebench.training.method import State
 
 
 @dataclass(frozen=True)
@@ -65,36 +57,3 @@ class Fit:
 
     def moved(self, parameters: np.ndarray) -> "Fit":
         return replace(self, parameters=parameters)
-
-    def as_state(self) -> State:
-        return {
-            "model": self.model.describe(),
-            "parameters": self.parameters,
-            "units": dict(vars(self.units)),
-        }
-
-
-Builder = Callable[[Equations, dict[str, Any]], Model]
-
-
-def deep_model(equations: Equations, name: str, architecture: Architecture, activation: str) -> DeepModel:
-    """A network that all regions share sees them in one frame, so that they can share its features too."""
-    lower, upper = equations.problem.bounds()
-    whole = (Frame((lower + upper) / 2, (upper - lower) / 2),) * len(equations.regions)
-    frames = equations.frames if architecture.per_region else whole
-    return DeepModel(name, architecture, activation, frames, len(equations.problem.unknowns))
-
-
-def build_model(equations: Equations, description: dict[str, Any]) -> Model:
-    kind, unknowns = description["kind"], len(equations.problem.unknowns)
-    if kind == "spectral":
-        return SpectralModel.from_description(description, equations.frames, unknowns)
-    if kind == "patches":
-        return SlabModel.from_description(description, unknowns)
-    architecture = ARCHITECTURES[kind](**description["options"])
-    network = deep_model(equations, kind, architecture, description["activation"])
-    return TangentModel(network) if description.get("tangent") else network
-
-
-def restore_fit(equations: Equations, state: State, build: Builder = build_model) -> Fit:
-    return Fit(build(equations, state["model"]), state["parameters"], Units(**state["units"]))

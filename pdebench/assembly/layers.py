@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pdebench.bases.singular import DiffusionLayer
+from pdebench.bases.diffusion_layer import DiffusionLayer
 from pdebench.formulas.calculus import derivative
 from pdebench.formulas.switches import switches
 from pdebench.formulas.symbolic import evaluate_columns, symbol

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pdebench.bases.singular import Multipoles
+from pdebench.bases.multipoles import Multipoles
 from pdebench.formulas.symbolic import ZERO, Expr, evaluate_columns, substitute
 from pdebench.geometry.draws import fixed_draw
 from pdebench.problems.problem import Problem

@@ -10,6 +10,7 @@ from pdebench.assembly.equations import Terms
 from pdebench.assembly.fit import Fit, physical
 from pdebench.formulas.jets import JetSpace
 from pdebench.formulas.symbolic import Expr, evaluate, evaluate_columns
+from pdebench.heartbeat import beat
 from pdebench.linalg.dense import DenseJacobian, RowBlock
 
 _PIECE_ROWS = 512
@@ -158,6 +159,7 @@ class System:
         # Adding to np.zeros would fault every page twice, which takes four times as long.
         values = np.full((ends[-1], columns.stop - columns.start), 0.0)
         for piece, start, end in zip(pieces, ends, ends[1:], strict=False):
+            beat()
             own = slopes[piece.block][piece.condition][piece.points]
             for where, entries in self._entries(parameters, piece, own):
                 values[start:end, where.start - columns.start : where.stop - columns.start] += entries

@@ -7,7 +7,7 @@ import numpy as np
 
 from pdebench.assembly.equations import Equations, Terms
 from pdebench.assembly.fit import Fit
-from pdebench.assembly.singularities import Singularities, local_scales
+from pdebench.assembly.singularities import SingularitiesOf, local_scales
 from pdebench.assembly.system import Block, System
 from pdebench.bases.slabs import SlabModel
 from pdebench.errors import InputError, suggestion
@@ -15,8 +15,8 @@ from pdebench.formulas.symbolic import Expr, evaluate
 from pdebench.geometry.cloud import Cloud
 
 WAVENUMBER = 2.0  # of a typical solution, in a region's frame
-# At a singular corner the innermost residuals never vanish, but they weigh little in the L² error.
-_CORNER_FADE = 0.25
+# Where a layer starts, the innermost residuals never vanish, but they weigh little in the L² error.
+_LAYER_FADE = 0.25
 
 
 class Weighting:
@@ -27,11 +27,16 @@ class Weighting:
     def __init__(
         self,
         equations: Equations,
-        foci: list[Singularities],
+        singularities: SingularitiesOf,
         mode: str = "auto",
         factors: Mapping[str, float] | None = None,
     ) -> None:
-        self.equations, self._foci, self._mode, self._factors = equations, foci, mode, factors or {}
+        self.equations, self._singularities, self._mode, self._factors = (
+            equations,
+            singularities,
+            mode,
+            factors or {},
+        )
         self.is_default = mode == "auto" and not factors
         names = [name for terms in equations.terms for name in terms.block_names]
         for key in self._factors:
@@ -75,9 +80,9 @@ class Weighting:
             frame = self.equations.frames[side.region]
             wavenumbers[side.tag] = np.tile(WAVENUMBER / frame.half, (len(points), 1))
             if terms.part.kind != "point":
-                lengths, nearness = local_scales(self._foci[side.region], frame, points + side.shift)
+                lengths, nearness = local_scales(self._singularities(side.region), frame, points + side.shift)
                 wavenumbers[side.tag] = np.maximum(wavenumbers[side.tag], 1 / lengths)
-                fade = np.minimum(fade, (WAVENUMBER * nearness) ** (2 if has_patches else _CORNER_FADE))
+                fade = np.minimum(fade, (WAVENUMBER * nearness) ** (2 if has_patches else _LAYER_FADE))
             if isinstance(fit.model, SlabModel):  # they know the local scales
                 wavenumbers[side.tag] = fit.model.wavenumbers(side.region, points + side.shift)
         sizes = np.zeros((len(terms.residuals), len(points)))

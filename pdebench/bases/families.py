@@ -25,13 +25,17 @@ def within(degrees: tuple[int, ...], power: float) -> np.ndarray:
     return indices
 
 
+def all_pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.c_[np.repeat(first, len(second), axis=0), np.tile(second, (len(first), 1))]
+
+
 @dataclass(frozen=True)
 class Family(ABC):
     """A larger degree only adds functions, so a solution carries over to a larger family."""
 
     degrees: tuple[int, ...]
     kind: ClassVar[str]
-    factor_axis: ClassVar[int | None] = None  # a degree that multiplies all the functions, and rises by ones
+    most_first_degree: ClassVar[int] = MOST_DEGREE
 
     @property
     @abstractmethod
@@ -41,28 +45,11 @@ class Family(ABC):
     @abstractmethod
     def tables(self, space: JetSpace, points: Any, frame: Frame, xp: Any) -> list[Jet]: ...
 
-    @property
-    def most_first_degree(self) -> int:
-        return MOST_DEGREE
-
-    def may_rise(self, axis: int, has_stalled: bool) -> bool:
-        if axis == self.factor_axis:
-            return has_stalled and self.needs_factors
-        return self.degrees[axis] < (MOST_DEGREE if axis else self.most_first_degree)
-
-    @property
-    def needs_factors(self) -> bool:
-        """Whether the first degree is so high that a stall must be laid to the dear one."""
-        return False
+    def highest(self, axis: int) -> int:
+        return MOST_DEGREE if axis else self.most_first_degree
 
     def raised(self, axis: int, ratio: float) -> Self:
-        degree = math.floor((1 if axis == self.factor_axis else ratio) * self.degrees[axis]) + 1
-        return self.with_degree(axis, min(degree, MOST_DEGREE if axis else self.most_first_degree))
-
-    @property
-    def surface_points(self) -> float:
-        """How many more a surface needs near the family's singularity."""
-        return 8 * self.degrees[0] + 16
+        return self.with_degree(axis, min(math.floor(ratio * self.degrees[axis]) + 1, self.highest(axis)))
 
     def with_degree(self, axis: int, degree: int) -> Self:
         return replace(self, degrees=(*self.degrees[:axis], degree, *self.degrees[axis + 1 :]))

@@ -49,14 +49,13 @@ class SlabModel:
         return cls(description["times"], description["slab"], cells, (across, along), unknowns)
 
     @classmethod
-    def stacked(cls, slabs: list[dict[str, Any]], unknowns: int) -> "SlabModel":
-        """From the descriptions of single slabs that follow one another."""
-        rows = [Cells(**slab["cells"]) for slab in slabs]
+    def stacked(cls, slabs: list["SlabModel"]) -> "SlabModel":
+        """From single slabs that follow one another."""
         return replace(
-            cls.from_description(slabs[0], unknowns),
-            times=np.array([slabs[0]["times"][0], *(slab["times"][1] for slab in slabs)]),
-            slab=np.repeat(np.arange(len(rows)), [len(row.left) for row in rows]),
-            cells=Cells(*map(np.concatenate, zip(*rows, strict=True))),
+            slabs[0],
+            times=np.array([slabs[0].times[0], *(own.times[1] for own in slabs)]),
+            slab=np.repeat(np.arange(len(slabs)), [len(own.slab) for own in slabs]),
+            cells=Cells(*map(np.concatenate, zip(*(own.cells for own in slabs), strict=True))),
         )
 
     def describe(self) -> dict[str, Any]:

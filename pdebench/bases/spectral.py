@@ -1,4 +1,4 @@
-"""A network with one fixed hidden layer of basis functions: only its output weights are trained."""
+"""A global basis for each region: a sum of families of functions, with a weight for each."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from pdebench.bases.diffusion_layer import DiffusionLayer
 from pdebench.bases.families import Family, Polynomials
 from pdebench.bases.model import Frame
-from pdebench.bases.singular import CornerPoles, DiffusionLayer, Multipoles, RimSources
+from pdebench.bases.multipoles import Multipoles
 from pdebench.formulas.jets import Jet, JetSpace, filled
+from pdebench.heartbeat import beat
 
-_FAMILIES: dict[str, Any] = {
-    family.kind: family for family in (Polynomials, Multipoles, CornerPoles, DiffusionLayer, RimSources)
-}
+FAMILIES: dict[str, Any] = {family.kind: family for family in (Polynomials, Multipoles, DiffusionLayer)}
 _CHUNK_ENTRIES = 1_000_000
 _KEPT_ENTRIES = 15_000_000
 
@@ -60,12 +60,14 @@ class SpectralModel:
 
     @classmethod
     def from_description(
-        cls, description: dict[str, Any], frames: tuple[Frame, ...], unknowns: int
+        cls,
+        description: dict[str, Any],
+        frames: tuple[Frame, ...],
+        unknowns: int,
+        kinds: dict[str, Any] = FAMILIES,
     ) -> "SpectralModel":
         def family(kind: str, **keys: Any) -> Family:
-            return _FAMILIES[kind](
-                **{k: tuple(v) if isinstance(v, list | tuple) else v for k, v in keys.items()}
-            )
+            return kinds[kind](**{k: tuple(v) if isinstance(v, list | tuple) else v for k, v in keys.items()})
 
         return cls(
             tuple(tuple(family(**keys) for keys in own) for own in description["families"]), frames, unknowns
@@ -158,6 +160,7 @@ class _BoundBasis:
         """A few points at a time, counted from the first of `points`, with their tables."""
         size = max(_CHUNK_ENTRIES // entries, 64)
         for start in range(points.start, points.stop, size):
+            beat()
             part = slice(start, min(start + size, points.stop))
             tables = [(a[part], b[part]) for a, b in self._kept] if self._kept else self._tables(part)
             yield slice(part.start - points.start, part.stop - points.start), tables

@@ -1,29 +1,30 @@
-"""Collocation as a method of the training loop: a pilot for the units, then one stage after another."""
+"""Collocation as a method of the training loop: one stage after another, until the answer is good enough."""
 
 import math
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from pdebench.assembly.equations import Equations
-from pdebench.assembly.fit import Builder, build_model, restore_fit
-from pdebench.collocation.plan import plan_stages
-from pdebench.collocation.report import outcome
+from pdebench.assembly.fit import Fit
+from pdebench.assembly.models import Builder
+from pdebench.collocation import format1
+from pdebench.collocation.plan import is_good_enough, is_intricate, plan_stages
+from pdebench.collocation.report import no_outcome, outcome
 from pdebench.collocation.score import check_test_set
 from pdebench.collocation.solution import FieldSolution
 from pdebench.constraints import hard_ansatz, pack, unpack
-from pdebench.estimates.assessor import ErrorEstimate, as_state
+from pdebench.estimates.estimate import Approximation
+from pdebench.heartbeat import Abandoned
 from pdebench.problems.problem import Problem
 from pdebench.settings import Settings
+from pdebench.solvers.setup import Setup
 from pdebench.solvers.spectral.balance import check_balance
-from pdebench.solvers.spectral.continuation import WithContinuation
-from pdebench.solvers.spectral.pilot import rough_solution
-from pdebench.solvers.spectral.stage import brief_solve
-from pdebench.solvers.stage import Setup, Stage, at_rounding_level
+from pdebench.solvers.stage import Stage, StageState, summary_on
 from pdebench.training.method import Outcome, Progress, State
-
-_GOOD_ENOUGH = 1e-11  # with this, a stage that has not begun is not worth its time
-_LEAD = 3.0  # the leading stage may do this multiple of another's work
+from pdebench.training.states import from_tree, to_tree
 
 
 def equations_of(problem: Problem, settings: Settings) -> Equations:
@@ -37,118 +38,118 @@ def create(problem: Problem, settings: Settings) -> "Collocation":
 
 
 def restore(
-    problem: Problem, settings: Settings, solution: State, build: Builder = build_model
+    problem: Problem, settings: Settings, solution: State, build: Builder = format1.build_any_model
 ) -> FieldSolution:
     equations = Equations(problem, unpack(solution["ansatz"]) if "ansatz" in solution else None)
-    return FieldSolution(equations, restore_fit(equations, solution, build))
+    return FieldSolution(equations, from_tree(Fit, solution, partial(build, equations)))
+
+
+@dataclass(frozen=True)
+class CollocationState:
+    stages: dict[str, StageState]  # by name, those that have begun; the last is under way
+    inherited: StageState | None = None  # the best of a run in an earlier format
+    passed_over: tuple[str, ...] = ()  # stages of such a run that cannot go on
+
+    @property
+    def states(self) -> list[StageState]:
+        return [*self.stages.values(), *filter(None, [self.inherited])]
+
+    @property
+    def leader(self) -> StageState | None:
+        """The one with the least estimate."""
+        return min(self.states, key=lambda own: (not own.best, _error(own.best)), default=None)
 
 
 class Collocation:
-    """Stages take turns: the one with the least estimate gets most of the work, and gives the answer."""
+    """Each stage runs until it is finished. The answer is the fit with the least estimated error."""
 
-    def __init__(self, setup: Setup, stages: list[Stage], build: Builder = build_model) -> None:
-        check_balance(setup)
-        self._setup, self._stages, self._build = setup, stages, build
+    def __init__(self, setup: Setup, stages: list[Stage], build: Builder = format1.build_any_model) -> None:
+        if not is_intricate(setup.equations.problem):
+            check_balance(setup)
+        self._setup, self._build = setup, partial(build, setup.equations)
+        self._stages = {stage.name: stage for stage in stages}
         self._ansatz = {"ansatz": pack(setup.equations.ansatz)} if setup.equations.ansatz else {}
 
     def start(self) -> State:
-        rough = rough_solution(self._setup)
-        if not isinstance(self._stages[0], WithContinuation):
-            # A brief spectral solve gives better units, and a second opinion on the error.
-            rough = _guide(brief_solve(self._setup, rough), rough)
-        return {"rough": rough, "stages": [self._stages[0].start(rough)]} | self._ansatz
+        state = CollocationState({})
+        with suppress(Abandoned):  # then the first step starts the stage
+            state = self._stepped(state, next(iter(self._stages)))
+        return self._write(state)
 
-    def advance(self, state: State) -> tuple[State, Progress]:
-        state = self._usable(state)
-        states = list(state["stages"])
-        turn = self._whose_turn(states)
-        if turn == len(states):
-            states.append(self._stages[turn].start(_guide(states[0]["best"], state["rough"])))
-        elif turn is not None:
-            before, states[turn] = states[turn]["best"], self._stages[turn].advance(states[turn])
-            if states[turn]["best"] is not before and self._stages[turn].wants_second_opinion:
-                other = states[0]["best"] if turn else state["rough"]
-                states[turn] = states[turn] | {"best": self._compared(states[turn]["best"], other)}
-        leader = states[_leader(states)]
-        fit, verdict = ((leader["best"] or state["rough"])[key] for key in ("fit", "verdict"))
-        own_columns = {} if turn is None else states[turn].get("progress", {})
-        progress = Progress(
-            iteration=sum(own["iteration"] for own in states),
-            loss=leader["loss"],
-            estimated_error=verdict["estimate"],
-            finished=self._whose_turn(states) is None,
-            extra={"parameters": len(fit["parameters"]), "fresh_residual": verdict["residual"]} | own_columns,
-        )
-        return state | {"stages": states}, progress
-
-    def finish(self, state: State) -> Outcome:
-        state = self._usable(state)
-        chosen = state["stages"][_leader(state["stages"])]
-        best = chosen["best"] or state["rough"]
-        fit = restore_fit(self._setup.equations, best["fit"], self._build)
-        found = outcome(self._setup, fit, best, chosen)
-        notes = [
-            note
-            for own in state["stages"]
-            if found.doubt and own is not chosen
-            for note in own.get("notes", [])
-        ]
-        return replace(found, solution=found.solution | self._ansatz, notes=found.notes + notes)
-
-    def _compared(self, best: State, other: State) -> State:
-        equations = self._setup.equations
-        fit = restore_fit(equations, best["fit"], self._build)
-        their_fit = restore_fit(equations, other["fit"])
-        verdict = self._setup.assessor.compared(
-            fit, ErrorEstimate(**best["verdict"]), their_fit, ErrorEstimate(**other["verdict"])
-        )
-        return best | as_state(fit, verdict)
-
-    def _usable(self, state: State) -> State:
-        """A fitted lift may come out differently on another machine, and weights suit only their own lift."""
-        is_same = all(
-            np.array_equal(state[key]["constants"], own["constants"]) for key, own in self._ansatz.items()
-        )
-        return state if is_same else self.start()
-
-    def _whose_turn(self, states: list[State]) -> int | None:
-        first = _leader(states)
-        stage, leader = self._stages[first], states[first]
-        goes_on = not stage.is_finished(leader)
-        others = (index for index in range(len(self._stages)) if index != first)
-        second = next((index for index in others if self._has_a_chance(index, states, leader["best"])), None)
-        if second is None:
-            return first if goes_on else None
-        rival = self._stages[second]
-        allowed = rival.head_start
-        if second < len(states):
-            allowed = (allowed + _LEAD * _planned_work(states[second])) / rival.promise(states[second])
-        return first if goes_on and _planned_work(leader) <= allowed * stage.promise(leader) else second
-
-    def _has_a_chance(self, index: int, states: list[State], best: State | None) -> bool:
-        if best is None:
-            return False
-        verdict, stage = best["verdict"], self._stages[index]
-        is_settled = verdict["numerical"] < max(_GOOD_ENOUGH, 1e-3 * verdict["estimate"])
-        if is_settled or at_rounding_level(best, 1000) or verdict["undetermined"]:
-            return False
-        if index >= len(states):
-            return True
-        own = states[index]
-        return not stage.is_finished(own) and (
-            not own["best"] or stage.may_overtake(own, verdict["numerical"])
+    def advance(self, tree: State) -> tuple[State, Progress]:
+        state, columns = self._read(tree), {}
+        if name := self._due(state):
+            state = self._stepped(state, name)
+            columns = self._stages[name].columns(state.stages[name])
+        leader = state.leader or StageState()
+        if best := leader.best or leader.pilot:
+            columns = {
+                "parameters": len(best.fit.parameters),
+                "fresh_residual": best.estimate.residual,
+            } | columns
+        return self._write(state), Progress(
+            iteration=sum(own.iteration for own in state.states),
+            loss=leader.loss,
+            estimated_error=best.estimate.total if best else None,
+            finished=self._due(state) is None,
+            extra=columns,
         )
 
+    def finish(self, tree: State) -> Outcome:
+        state = self._read(tree)
+        leader = state.leader or StageState()
+        notes = {name: self._stages[name].notes(own) for name, own in state.stages.items()}
+        name = next((name for name, own in state.stages.items() if own is leader), "")
+        if best := leader.best or leader.pilot:
+            is_own = name and leader.best
+            summary = (
+                self._stages[name].summary(leader, best.fit)
+                if is_own
+                else summary_on(self._setup, best.fit, [])
+            )
+            found = outcome(self._setup, best, summary)
+        else:
+            found = no_outcome(self._setup.equations)
+        told = [note for key, own in notes.items() if found.doubt or key == name for note in own]
+        return replace(found, solution=found.solution | self._ansatz, notes=found.notes + told)
 
-def _guide(best: State, rough: State) -> State:
-    """The fit whose units a network should take. One that has failed can be wild."""
-    return best if best["verdict"]["numerical"] < 0.1 or best["verdict"]["undetermined"] else rough
+    def _due(self, state: CollocationState) -> str | None:
+        """The stage that takes the next step."""
+        names = list(self._stages)
+        last = max(map(names.index, {*state.stages, *state.passed_over} & {*names}), default=-1)
+        if (
+            last >= 0
+            and (own := state.stages.get(names[last]))
+            and not self._stages[names[last]].is_finished(own)
+        ):
+            return names[last]
+        if last + 1 == len(names):
+            return None
+        best, following = state.leader and state.leader.best, self._stages[names[last + 1]]
+        return None if best and is_good_enough(best, following, self._setup.tol) else following.name
+
+    def _stepped(self, state: CollocationState, name: str) -> CollocationState:
+        stage, guess = self._stages[name], state.leader.best if state.leader else None
+        own = stage.advance(state.stages[name]) if name in state.stages else stage.start(guess)
+        return replace(state, stages=state.stages | {name: own})
+
+    def _write(self, state: CollocationState) -> State:
+        return to_tree(state) | self._ansatz
+
+    def _read(self, tree: State) -> CollocationState:
+        # A fitted lift may come out differently on another machine, and weights suit only their own lift.
+        if any(
+            not np.array_equal(tree[key]["constants"], own["constants"]) for key, own in self._ansatz.items()
+        ):
+            return CollocationState({})
+        tree = format1.upgraded(tree, self._stages)
+        stages = {
+            name: from_tree(stage.state_type, tree["stages"][name], self._build)
+            for name, stage in self._stages.items()
+            if name in tree["stages"]
+        }
+        return replace(from_tree(CollocationState, tree | {"stages": {}}, self._build), stages=stages)
 
 
-def _leader(states: list[State]) -> int:
-    estimates = [state["best"]["verdict"]["numerical"] if state["best"] else math.inf for state in states]
-    return estimates.index(min(estimates))
-
-
-def _planned_work(state: State) -> float:
-    return state["gigaflops"] + state.get("next_gigaflops", 0)
+def _error(best: Approximation | None) -> float:
+    return best.estimate.numerical if best else math.inf

@@ -2,12 +2,14 @@
 
 import psutil
 
-from pdebench.assembly.fit import deep_model
+from pdebench.assembly.models import deep_model
 from pdebench.assembly.system import HELD_ENTRIES
 from pdebench.errors import InputError
+from pdebench.estimates.estimate import Approximation
 from pdebench.networks.deep import ARCHITECTURES
 from pdebench.networks.densenet import Densenet
 from pdebench.networks.layers import ACTIVATIONS, Architecture
+from pdebench.problems.problem import Problem
 from pdebench.schema import Schema
 from pdebench.settings import Settings
 from pdebench.solvers.deep.limits import MOST_FACTORISED, SKETCH_ROWS
@@ -15,9 +17,15 @@ from pdebench.solvers.deep.lm_stage import LmStage
 from pdebench.solvers.levenberg_marquardt import LmOptions
 from pdebench.solvers.marching.line import obstacle
 from pdebench.solvers.marching.stage import MarchingStage, PatchOptions
+from pdebench.solvers.setup import Setup
 from pdebench.solvers.spectral.continuation import WithContinuation
 from pdebench.solvers.spectral.stage import SpectralOptions
-from pdebench.solvers.stage import Setup, Stage
+from pdebench.solvers.stage import Stage
+
+# Where patches apply, the global basis is not tried on surfaces of more pieces than this.
+_MOST_PIECES = 48
+# Without `tol`, the estimates above which patches start, and a network, which takes minutes.
+_GOOD_ENOUGH, _POOR = 1e-11, 1e-9
 
 
 class AutoOptions(Schema):
@@ -27,6 +35,7 @@ class AutoOptions(Schema):
 
 
 def plan_stages(setup: Setup, settings: Settings) -> list[Stage]:
+    """Under `auto`: the global basis while it converges fast, then patches, or a network where none apply."""
     network, is_lm = settings.network, settings.optimizer.name == "lm"
     if network.name in ARCHITECTURES:
         return [_deep(setup, settings, network.name, network.options(ARCHITECTURES[network.name], "network"))]
@@ -36,10 +45,12 @@ def plan_stages(setup: Setup, settings: Settings) -> list[Stage]:
         options = network.options(AutoOptions, "network")
         if wants_network:
             return [_deep(setup, settings, "densenet", options.densenet)]
-        patches = None if obstacle(setup.equations) else options.patches
+        if options.patches and (patches := _patches(setup, options.patches)):
+            if is_intricate(setup.equations.problem):
+                return [patches]
+            return [_spectral(setup, settings, options.spectral, impatient=True), patches]
         return [
             _spectral(setup, settings, options.spectral),
-            *([MarchingStage(setup, patches)] if patches else []),
             _deep(setup, settings, "densenet", options.densenet),
         ]
     if wants_network:
@@ -50,14 +61,39 @@ def plan_stages(setup: Setup, settings: Settings) -> list[Stage]:
         )
     if network.name == "spectral":
         return [_spectral(setup, settings, network.options(SpectralOptions, "network"))]
-    if reason := obstacle(setup.equations):
-        raise InputError(f"network=patches does not suit this problem: {reason}. Use the default network")
-    return [MarchingStage(setup, network.options(PatchOptions, "network"))]
+    if patches := _patches(setup, network.options(PatchOptions, "network")):
+        return [patches]
+    reason = obstacle(setup.equations)
+    raise InputError(f"network=patches does not suit this problem: {reason}. Use the default network")
 
 
-def _spectral(setup: Setup, settings: Settings, options: SpectralOptions) -> Stage:
+def is_good_enough(best: Approximation, following: Stage, tol: float | None) -> bool:
+    """Whether the run ends without the `following` stage."""
+    estimate = best.estimate
+    return (
+        estimate.numerical <= (tol or (_POOR if isinstance(following, LmStage) else _GOOD_ENOUGH))
+        or estimate.numerical < 1e-3 * estimate.total  # the rest is the readings' noise
+        or best.at_rounding_level(1000)
+        or estimate.undetermined
+    )
+
+
+def _patches(setup: Setup, options: PatchOptions) -> Stage | None:
+    """The piecewise solver that suits the problem, if one does."""
+    return None if obstacle(setup.equations) else MarchingStage(setup, options)
+
+
+def is_intricate(problem: Problem) -> bool:
+    """Whether a plane domain has too many holes, edges and interfaces for a global basis to have a chance."""
+    pieces = sum(map(len, problem.layout.partition.surfaces.values())) // 2  # each is listed from both sides
+    return len(problem.coordinates) == 2 and pieces > _MOST_PIECES
+
+
+def _spectral(setup: Setup, settings: Settings, options: SpectralOptions, impatient: bool = False) -> Stage:
     _check_memory(setup, options.most_parameters, 0, True, "network.most_parameters")
-    return WithContinuation(setup, options, settings.optimizer.options(LmOptions, "optimizer").steps)
+    return WithContinuation(
+        setup, options, settings.optimizer.options(LmOptions, "optimizer").steps, impatient
+    )
 
 
 def _deep(setup: Setup, settings: Settings, name: str, architecture: Architecture) -> Stage:

@@ -1,36 +1,30 @@
 """From the best fit to the outcome of a run: what was found, and any reason to doubt it."""
 
+import math
 from typing import Any
 
 import numpy as np
 
-from pdebench.assembly.fit import Fit
+from pdebench.assembly.equations import Equations
+from pdebench.assembly.fit import Fit, Units
 from pdebench.assembly.scaling import with_slopes
-from pdebench.estimates.assessor import ErrorEstimate
+from pdebench.bases.families import Polynomials
+from pdebench.bases.spectral import SpectralModel
+from pdebench.estimates.estimate import Approximation, ErrorEstimate
 from pdebench.problems.problem import Problem
-from pdebench.solvers.stage import Setup, at_rounding_level
-from pdebench.training.method import Outcome, State
+from pdebench.solvers.setup import Setup
+from pdebench.solvers.stage import Summary
+from pdebench.training.method import Outcome
+from pdebench.training.states import to_tree
 
 _TRUSTED = 0.03  # beyond this relative error, the estimate itself is no longer to be relied on
 
 
-def outcome(setup: Setup, fit: Fit, best: State, stage: State) -> Outcome:
-    """The state of the `stage` that found the fit may add its own `details` and `notes`."""
-    clouds = stage.get("clouds", [])
-    problem, verdict = setup.equations.problem, ErrorEstimate(**best["verdict"])
-    points = {
-        terms.part.name: cloud["points"] for terms, cloud in zip(setup.equations.terms, clouds, strict=False)
-    }
-    details: dict[str, Any] = {
-        "model": fit.model.describe()["kind"],
-        "parameters": len(fit.parameters),
-        "residual_count": sum(
-            len(terms.residuals) * len(points.get(terms.part.name, ())) for terms in setup.equations.terms
-        ),
-        "block_rms": setup.assessor.block_rms(fit),
-    }
+def outcome(setup: Setup, best: Approximation, summary: Summary) -> Outcome:
+    problem, fit, estimate = setup.equations.problem, best.fit, best.estimate
+    details: dict[str, Any] = {"model": fit.model.describe()["kind"], "parameters": len(fit.parameters)}
     if problem.guesses:
-        errors = np.sqrt(np.diag(verdict.covariance)).tolist()
+        errors = np.sqrt(np.diag(estimate.covariance)).tolist()
         details["inferred"] = {
             name: {"value": value, "standard_error": error}
             for name, value, error in zip(problem.guesses, fit.constants.tolist(), errors, strict=True)
@@ -38,31 +32,41 @@ def outcome(setup: Setup, fit: Fit, best: State, stage: State) -> Outcome:
     if problem.pins:
         details["pinned"] = [pin.conditions[0].text for pin in problem.pins]
     return Outcome(
-        solution=best["fit"],
-        estimated_error=verdict.estimate,
-        at_rounding_level=at_rounding_level(best, 300),
-        doubt=_unidentified(setup, fit, verdict) or _doubt(problem, verdict),
+        solution=to_tree(fit),
+        estimated_error=estimate.total,
+        at_rounding_level=best.at_rounding_level(300),
+        doubt=_unidentified(setup, fit, estimate) or _doubt(problem, estimate),
         notes=[
             f"The solution is free up to a constant, and was pinned: {text}."
             for text in details.get("pinned", [])
-        ]
-        + stage.get("notes", []),
-        details=details | stage.get("details", {}),
-        figures={"points": points},
+        ],
+        details=details | summary.details,
+        figures={"points": summary.points},
     )
 
 
-def _doubt(problem: Problem, verdict: ErrorEstimate) -> str | None:
-    if verdict.undetermined:
+def no_outcome(equations: Equations) -> Outcome:
+    """Of a run that has no fit yet. Its solution is zero."""
+    problem, regions = equations.problem, len(equations.regions)
+    constant, ones = Polynomials((0,) * len(problem.variables)), np.ones((regions, len(problem.unknowns)))
+    model = SpectralModel(((constant,),) * regions, equations.frames, len(problem.unknowns))
+    units = Units(0 * ones, ones, np.ones(len(problem.guesses)), [], ones[0])
+    fit = Fit(model, np.r_[np.zeros(model.size), [*problem.guesses.values()]], units)
+    return Outcome(to_tree(fit), math.inf, doubt="No solution was found, not even a rough one.")
+
+
+def _doubt(problem: Problem, estimate: ErrorEstimate) -> str | None:
+    if estimate.undetermined:
         return (
             "The conditions hardly determine the solution: it can change a great deal with almost no "
             "change in the residuals. Look for a missing boundary, interface or initial condition, or for "
             "a resonance."
         )
-    if verdict.numerical <= _TRUSTED:
+    if estimate.numerical <= _TRUSTED:
         return None
-    worst = max(verdict.blocks, key=lambda name: verdict.blocks[name])
-    stuck = f"The residual stays at {verdict.residual:.1e} of the size of the terms, most of it in '{worst}'."
+    worst = max(estimate.blocks, key=lambda name: estimate.blocks[name], default=None)
+    where = f", most of it in '{worst}'" if worst else ""
+    stuck = f"The residual stays at {estimate.residual:.1e} of the size of the terms{where}."
     if problem.pins:
         return (
             f"{stuck} The problem may have no solution: where only derivatives are prescribed, the sources "
@@ -75,13 +79,13 @@ def _doubt(problem: Problem, verdict: ErrorEstimate) -> str | None:
     )
 
 
-def _unidentified(setup: Setup, fit: Fit, verdict: ErrorEstimate) -> str | None:
+def _unidentified(setup: Setup, fit: Fit, estimate: ErrorEstimate) -> str | None:
     problem = setup.equations.problem
     if not problem.guesses:
         return None
-    errors = np.sqrt(np.diag(verdict.covariance))
+    errors = np.sqrt(np.diag(estimate.covariance))
     with np.errstate(all="ignore"):
-        correlation = np.nan_to_num(verdict.covariance / np.outer(errors, errors))
+        correlation = np.nan_to_num(estimate.covariance / np.outer(errors, errors))
     sizes, directions = np.linalg.eigh(correlation)
     lost = errors > 10 * np.maximum(np.abs(fit.constants), fit.units.constants)
     if errors.all() and sizes[0] < 1e-7:
@@ -99,7 +103,8 @@ def _collapsed(setup: Setup, fit: Fit) -> list[str]:
     equations = setup.equations
     guesses = np.array([*equations.problem.guesses.values()]) / fit.units.constants
     guessed = fit.moved(np.r_[fit.parameters[: fit.model.size], guesses])
-    now, before = (with_slopes(equations, setup.assessor.even_clouds, own).slopes for own in (fit, guessed))
+    clouds = setup.sampler.plain(setup.sampler.counts([512] * len(equations.regions)), setup.rng(9))
+    now, before = (with_slopes(equations, clouds, own).slopes for own in (fit, guessed))
     for terms, *sizes in zip(equations.terms, now, before, strict=True):
         for slopes, new, old in zip(terms.slopes, *sizes, strict=True):
             if all(

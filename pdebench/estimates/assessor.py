@@ -1,52 +1,47 @@
 """How good a fit is, judged on points that training has not seen, and never by the exact solution."""
 
 import math
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from pdebench.assembly.equations import Equations
 from pdebench.assembly.fit import Fit, Units
 from pdebench.assembly.pulses import find_pulses
-from pdebench.assembly.singularities import Singularities
+from pdebench.assembly.singularities import SingularitiesOf
 from pdebench.assembly.weighting import Weighting, unweighted
+from pdebench.estimates.estimate import Approximation, ErrorEstimate
 from pdebench.geometry.cloud import Cloud
 from pdebench.geometry.draws import make_draw
 from pdebench.linalg.dense import Triangle
-from pdebench.sampling.grading import Graded
 from pdebench.sampling.sampler import Sampler, SamplerOptions
-from pdebench.training.method import State
 
-_FRESH_POINTS, _CORNER_POINTS, _PROBES, _SENSITIVITY_PROBES = 5000, 64, 2048, 192
+_FRESH_POINTS, _LAYER_POINTS, _PROBES, _SENSITIVITY_PROBES = 5000, 64, 2048, 192
 _CLEARLY_WORSE = 3.0  # an earlier fit with this many times the residual shows its own error
 _EPSILON = float(np.finfo(float).eps)
 
 
-@dataclass(frozen=True)
-class ErrorEstimate:
-    residual: float  # the weighted residuals' norm on fresh points, readings left out
-    estimate: float  # of the relative error, for the worst unknown
-    blocks: dict[str, float]  # each block's share of `residual`
-    amplification: np.ndarray  # by unknown: the largest error that a residual of norm 1 can stand for
-    undetermined: bool  # whether the solution can change in a way that the residuals cannot see
-    numerical: float  # the estimate without the share of noisy readings
-    misfits: np.ndarray  # by unknown, the RMS distance from the readings
-    covariance: np.ndarray  # of the inferred constants
+class Snapshot(NamedTuple):
+    """An earlier fit, at the probes."""
+
+    residual: float
+    values: np.ndarray
 
 
 class Assessor:
-    def __init__(self, equations: Equations, foci: list[Singularities], rng: np.random.Generator) -> None:
-        self._equations, self._weighting = equations, Weighting(equations, foci)
-        problem, sampler = equations.problem, Sampler(equations, foci, "sobol", SamplerOptions())
+    def __init__(
+        self, equations: Equations, singularities: SingularitiesOf, rng: np.random.Generator
+    ) -> None:
+        self._equations, self._weighting = equations, Weighting(equations, singularities)
+        problem, sampler = equations.problem, Sampler(equations, singularities, "sobol", SamplerOptions())
         counts = sampler.counts([_FRESH_POINTS / len(equations.regions) ** 0.5] * len(equations.regions))
-        singular = [
-            [Graded(focus, _CORNER_POINTS, _CORNER_POINTS) for focus in own.singularities] for own in foci
-        ]
+        layers = sampler.in_all_layers(_LAYER_POINTS)
         self.pulses = [find_pulses(problem, terms) for terms in equations.terms]
         self.clouds = [
             Cloud.joined([cloud, own.cloud]).with_measure(cloud.weights.sum()) if own.cloud else cloud
             for cloud, own in zip(
-                sampler.crowded(counts, rng, singular, chebyshev=True), self.pulses, strict=True
+                sampler.graded(counts, rng, layers, chebyshev=True), self.pulses, strict=True
             )
         ]
         self.even_clouds = sampler.plain(sampler.counts([512] * len(equations.regions)), rng)
@@ -85,16 +80,16 @@ class Assessor:
             for name, row in zip(terms.block_names, rows, strict=True)
         }
 
-    def judge(
+    def assess(
         self,
         fit: Fit,
-        earlier: list[State],
+        earlier: list[Snapshot],
         factor: Triangle | None,
         rows: int,
         amplification: np.ndarray | None = None,
         unseen: float = 0.0,
-    ) -> tuple[ErrorEstimate, list[State]]:
-        """The verdict, and the snapshots to pass as `earlier` next time.
+    ) -> tuple[ErrorEstimate, list[Snapshot]]:
+        """The estimate, and the snapshots to pass as `earlier` next time.
 
         `factor` belongs to the `rows` that were trained on. Without one, `amplification` is taken on trust.
         `unseen` is a residual that the problem's own conditions do not show.
@@ -129,42 +124,45 @@ class Assessor:
         hidden = amplification * (residual + _EPSILON) / np.sqrt(rows)
         errors = np.maximum(seen, hidden) + 2 * _EPSILON * self._rms(values)
         sizes = self._variation(values, errors, fit.units)
-        inverse_norm = np.max(amplification / sizes) * self._least_weight(fit.units)
-        verdict = ErrorEstimate(
+        condition = np.max(amplification / sizes) * self._least_weight(fit.units)
+        estimate = ErrorEstimate(
             residual=_or_infinite(residual),
-            estimate=_or_infinite(float(np.max(np.hypot(errors, sigma * amplification) / sizes))),
+            total=_or_infinite(float(np.max(np.hypot(errors, sigma * amplification) / sizes))),
             blocks=blocks,
             amplification=amplification,
-            undetermined=bool(inverse_norm > 1e10 or (inverse_norm > 1e5 and np.max(hidden / sizes) > 1e-4)),
+            undetermined=bool(condition > 1e10 or (condition > 1e5 and np.max(hidden / sizes) > 1e-4)),
             numerical=_or_infinite(float(np.max(errors / sizes))),
             misfits=misfits,
             covariance=covariance,
         )
-        if math.isfinite(residual) and (not earlier or residual < earlier[-1]["residual"] / 1.5):
-            earlier = [*earlier[-7:], {"residual": residual, "values": values}]
-        return verdict, earlier
+        if math.isfinite(residual) and (not earlier or residual < earlier[-1].residual / 1.5):
+            earlier = [*earlier[-7:], Snapshot(residual, values)]
+        return estimate, earlier
 
-    def compared(self, fit: Fit, verdict: ErrorEstimate, other: Fit, theirs: ErrorEstimate) -> ErrorEstimate:
+    def compared(self, own: Approximation, other: Approximation) -> Approximation:
         """Where an independent fit is clearly the better one, the distance between the two is the error."""
-        values, reference = self._values(fit), self._values(other)
+        ours, theirs = own.estimate, other.estimate
+        values, reference = self._values(own.fit), self._values(other.fit)
         gaps = self._rms(values - reference)
-        distance = float(np.max(gaps / self._variation(reference, np.zeros_like(gaps), other.units)))
+        distance = float(np.max(gaps / self._variation(reference, np.zeros_like(gaps), other.fit.units)))
         if not (theirs.numerical < min(distance / 10, 1e-2)):
-            return verdict
+            return own
         error = distance + theirs.numerical
-        noise = math.sqrt(max(verdict.estimate**2 - verdict.numerical**2, 0))
-        return replace(verdict, numerical=error, estimate=_or_infinite(math.hypot(error, noise)))
+        noise = math.sqrt(max(ours.total**2 - ours.numerical**2, 0))
+        return Approximation(
+            own.fit, replace(ours, numerical=error, total=_or_infinite(math.hypot(error, noise)))
+        )
 
     def _least_weight(self, units: Units) -> float:
         return float(np.min(units.data_weights * units.largest_scales)) if not all(self._physics) else 1.0
 
     def _seen_error(
-        self, values: np.ndarray, residual: float, earlier: list[State], amplification: np.ndarray
+        self, values: np.ndarray, residual: float, earlier: list[Snapshot], amplification: np.ndarray
     ) -> np.ndarray:
         """An earlier fit's distance from this one shows how much error a unit of residual stands for."""
-        worse = [k for k, old in enumerate(earlier) if old["residual"] >= _CLEARLY_WORSE * residual]
+        worse = [k for k, old in enumerate(earlier) if old.residual >= _CLEARLY_WORSE * residual]
         ratios = [
-            self._rms(old["values"] - values) / max(old["residual"], residual, 1e-300)
+            self._rms(old.values - values) / max(old.residual, residual, 1e-300)
             for old in earlier[worse[-2:][0] if worse else 0 :]
         ]
         return residual * np.max(ratios if worse else [*ratios, amplification], axis=0)
@@ -201,21 +199,17 @@ def _or_infinite(value: float) -> float:
     return value if math.isfinite(value) else math.inf
 
 
-def reweighted_data(units: Units, verdict: ErrorEstimate) -> Units:
+def reweighted_data(units: Units, estimate: ErrorEstimate) -> Units:
     """Readings weigh less as the equations are met better, so that noise cannot bend them.
 
     With weight w, noise bends the solution by w², and a residual r biases the constants by (r / w)².
     Each unknown's readings are weighted by their own scatter.
     """
     scales = units.largest_scales
-    if not verdict.misfits.any():
+    if not estimate.misfits.any():
         return units
-    scatter = verdict.misfits / scales
-    weight = np.clip(0.3 * np.sqrt(verdict.residual), 1e-5, 1) * np.minimum(
+    scatter = estimate.misfits / scales
+    weight = np.clip(0.3 * np.sqrt(estimate.residual), 1e-5, 1) * np.minimum(
         scatter.max() / (scatter + 1e-300), 100
     )
     return replace(units, data_weights=np.where(scatter > 0, weight, weight.min()) / scales)
-
-
-def as_state(fit: Fit, verdict: ErrorEstimate) -> State:
-    return {"fit": fit.as_state(), "verdict": asdict(verdict)}

@@ -1,6 +1,7 @@
 """A value together with its partial derivatives, carried through a computation in one pass.
 
-A jet is a list with one array for each multi-index of its space. None stands for zero.
+A jet is a list with one array for each multi-index of its space. None stands for zero. This is
+Taylor-mode differentiation (Griewank and Walther, Evaluating Derivatives, chapter 13).
 """
 
 import itertools

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -35,14 +34,6 @@ class Cloud:
     def joined(clouds: Sequence["Cloud"]) -> "Cloud":
         fields = zip(*((c.points, c.normals, c.weights, c.extra) for c in clouds), strict=True)
         return Cloud(*(np.concatenate(arrays) for arrays in fields))
-
-
-class Near(NamedTuple):
-    """Distances from `point` between `smallest` and `largest`."""
-
-    point: np.ndarray
-    smallest: float
-    largest: float
 
 
 def by_rejection(attempt: Callable[[int], Cloud], count: int, acceptance: float) -> Cloud:

@@ -5,11 +5,9 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from pdebench.geometry.cloud import Cloud, Near
+from pdebench.geometry.cloud import Cloud
 from pdebench.geometry.draws import Draw
 from pdebench.geometry.holes import Hole, find_holes
-from pdebench.geometry.near import interior_near, surface_near
-from pdebench.geometry.outline import Corner, Outline
 from pdebench.geometry.partition import OUTSIDE, Partition
 from pdebench.geometry.pieces import Facing, sample_surface
 from pdebench.geometry.shape import Shape
@@ -23,8 +21,7 @@ class Layout:
     """A point belongs to the first region that holds it; None holds whatever is left.
 
     The samplers return exactly `count` points, or none if the set is empty. `extra` asks for further
-    unit-cube columns, drawn jointly with the points. With `near`, in the plane, they return up to `count`
-    points that crowd towards it.
+    unit-cube columns, drawn jointly with the points.
     """
 
     def __init__(self, domain: Shape, regions: Sequence[Shape | None]):
@@ -53,48 +50,19 @@ class Layout:
             (first, second) for first, second in self.partition.surfaces if OUTSIDE < first < second
         )
 
-    def interior(
-        self, region: int, count: int, draw: Draw, extra: int = 0, near: Near | None = None
-    ) -> Cloud:
-        if near is not None:
-            return interior_near(self.partition, region, near, count, draw, extra)
+    def interior(self, region: int, count: int, draw: Draw, extra: int = 0) -> Cloud:
         return self._volume(region).sample(count, draw, extra)
 
     def boundary(
-        self,
-        region: int,
-        count: int,
-        draw: Draw,
-        keep: Keep | None = None,
-        extra: int = 0,
-        near: Near | None = None,
+        self, region: int, count: int, draw: Draw, keep: Keep | None = None, extra: int = 0
     ) -> Cloud:
         """On the domain's boundary next to `region`. What `keep` selects is remembered: pass the same one."""
-        return self._on(self.boundary_pieces(region, keep), region, count, draw, extra, near)
+        return self._on(self.boundary_pieces(region, keep), region, count, draw, extra)
 
-    def interface(
-        self, first: int, second: int, count: int, draw: Draw, extra: int = 0, near: Near | None = None
-    ) -> Cloud:
+    def interface(self, first: int, second: int, count: int, draw: Draw, extra: int = 0) -> Cloud:
         """Normals point from `first` into `second`."""
         surface = self.partition.surfaces.get((first, second), [])
-        return self._on(surface, min(first, second, key=self.measure), count, draw, extra, near)
-
-    def corners(self, region: int) -> list[Corner]:
-        """The vertices of a plane region's outline, with those where an interface meets the boundary."""
-        return Outline(self.partition.outline(region)).corners() if self.domain.dimension == 2 else []
-
-    def junctions(self, region: int, label: Keep) -> list[Corner]:
-        """Where `label(points, names)`, an integer, changes along a smooth stretch of a plane boundary."""
-        if self.domain.dimension != 2:
-            return []
-        pieces = self.labelled_boundary(region, label)
-        edge, whole = Outline([facing for _, facing in pieces]), Outline(self.partition.outline(region))
-        return [
-            Corner(point, normal, np.pi, *whole.reaches(point[None], normal[None]))
-            for before, after, normal in edge.smooth_joints()
-            if pieces[before][0] != pieces[after][0]
-            for point in [edge.paths[after][0]]
-        ]
+        return self._on(surface, min(first, second, key=self.measure), count, draw, extra)
 
     def labelled_boundary(self, region: int, label: Keep) -> list[tuple[int, Facing]]:
         """The region's part of the boundary, in pieces on which `label(points, names)` is constant."""
@@ -106,11 +74,7 @@ class Layout:
         """In 2-D and 3-D, one for each hole or inclusion, and for each round shape cut out of the edge."""
         return find_holes(self.partition, region)
 
-    def _on(
-        self, surface: list[Facing], region: int, count: int, draw: Draw, extra: int, near: Near | None
-    ) -> Cloud:
-        if near is not None:
-            return surface_near(surface, near, count, draw, extra)
+    def _on(self, surface: list[Facing], region: int, count: int, draw: Draw, extra: int) -> Cloud:
         lower, upper = self.bounds(region)
         return sample_surface(surface, count, draw, extra, upper - lower)
 

@@ -1,4 +1,7 @@
-"""Least squares on a row of cells, each with its own parameters, in which few rows link two cells."""
+"""Least squares on a row of cells, each with its own parameters, in which few rows link two cells.
+
+This is a frontal QR factorisation; see Björck, Numerical Methods for Least Squares Problems, chapter 6.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass

@@ -4,14 +4,18 @@ A Householder QR factorisation of the damped matrix stays accurate without dampi
 equations do not (Golub and Van Loan, Matrix Computations, chapter 5).
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import blas, lapack
 
+from pdebench.heartbeat import beat
 from pdebench.linalg.least_squares import suits_cholesky
+
+# One call to LAPACK cannot be interrupted, so larger jobs go in pieces of about this many operations.
+_CALL_OPERATIONS = 3e10
 
 
 class RowBlock(NamedTuple):
@@ -34,7 +38,7 @@ class Triangle:
 
     def whiten(self, columns: np.ndarray) -> np.ndarray:
         """R⁻ᵀ times `columns`: the squared length of each is its variance under unit noise in every row."""
-        return blas.dtrsm(1.0, self.triangle, columns, trans_a=1)
+        return whitened(self.triangle, columns)
 
 
 @dataclass(frozen=True)
@@ -66,12 +70,14 @@ class DenseJacobian:
         gram, gradient = _diagonal(d**2), d * q
         for rows, columns, values in self.row_blocks():
             corner = gram[columns, columns]
-            updated = blas.dsyrk(1.0, values.T, beta=1.0, c=corner, overwrite_c=True)
+            updated = corner
+            for piece in _pieces(len(values), values.shape[1] ** 2):
+                updated = blas.dsyrk(1.0, values[piece].T, beta=1.0, c=updated, overwrite_c=True)
             if not corner.flags.f_contiguous:  # BLAS worked on a copy
                 corner[...] = updated
             gradient[columns] += blas.dgemv(1.0, values.T, r[rows])
-        triangle, failure = lapack.dpotrf(gram, overwrite_a=True)
-        return None if failure else Triangle(triangle, -_solve(triangle, gradient))
+        triangle = _cholesky(gram)
+        return None if triangle is None else Triangle(triangle, -_solve(triangle, gradient))
 
     def _by_qr(self, r: np.ndarray, d: np.ndarray, q: np.ndarray) -> Triangle:
         """Start from the damping's diagonal, and rotate each block into its own corner of the triangle."""
@@ -81,6 +87,37 @@ class DenseJacobian:
             row_block[:, :-1], row_block[:, -1] = values, r[rows]
             _rotate_into(triangle[columns, columns], rotated[columns], row_block)
         return Triangle(triangle, -blas.dtrsv(triangle, rotated))
+
+
+def whitened(triangle: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """R⁻ᵀ times `columns`."""
+    triangle, result = np.asfortranarray(triangle), np.empty(columns.shape, order="F")
+    for piece in _pieces(columns.shape[1], len(triangle) ** 2):
+        result[:, piece] = blas.dtrsm(1.0, triangle, columns[:, piece], trans_a=1)
+    return result
+
+
+def _pieces(count: int, operations: float) -> Iterator[slice]:
+    """Of `count` items that take so many operations each, with a beat before each piece."""
+    length = max(int(_CALL_OPERATIONS / max(operations, 1)), 1)
+    for start in range(0, count, length):
+        beat()
+        yield slice(start, min(start + length, count))
+
+
+def _cholesky(gram: np.ndarray) -> np.ndarray | None:
+    """In place, a block row at a time. None unless the matrix is positive definite."""
+    size = len(gram)
+    for own in _pieces(size, size**2 / 3):
+        above, rest = slice(own.start), slice(own.stop, size)
+        if own.start:
+            gram[own, own.start :] -= gram[above, own].T @ gram[above, own.start :]
+        gram[own, own], failure = lapack.dpotrf(gram[own, own], overwrite_a=True)
+        if failure:
+            return None
+        if own.stop < size:
+            gram[own, rest] = blas.dtrsm(1.0, gram[own, own], gram[own, rest], trans_a=1)
+    return gram
 
 
 def _solve(triangle: np.ndarray, vector: np.ndarray) -> np.ndarray:
@@ -101,6 +138,7 @@ def _rotate_into(triangle: np.ndarray, right: np.ndarray, row_block: np.ndarray)
     size = len(triangle)
     width = size if size <= 64 else min(max(size // 8, 48), 192)
     for start in range(0, size, width):
+        beat()
         end = min(start + width, size)
         own, count = slice(start, end), end - start
         panel = np.empty((count + len(row_block), count), order="F")

@@ -1,4 +1,7 @@
-"""Least squares on JAX's devices. Each has a share of the rows, and goes through it chunk by chunk."""
+"""Least squares on JAX's devices. Each has a share of the rows, and goes through it chunk by chunk.
+
+The QR factorisation is the TSQR of Demmel, Grigori, Hoemmen and Langou (SIAM J. Sci. Comput. 34, 2012).
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

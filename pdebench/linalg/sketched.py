@@ -1,7 +1,8 @@
 """Damped least squares with too many parameters to factorise: conjugate gradients, led by a sketch.
 
 The sketch Y = ΩJ adds up the rows of each bucket with random signs, so it costs one reverse pass. A network's
-singular values fall fast, and YᵀY holds the large ones.
+singular values fall fast, and YᵀY holds the large ones. It is a CountSketch (Clarkson and Woodruff, 2013),
+used as a preconditioner.
 """
 
 from dataclasses import dataclass

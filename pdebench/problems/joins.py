@@ -88,7 +88,7 @@ class Joins:
             shift = np.eye(len(self._statements.variables))[axis] * (domain.upper - domain.lower)[axis]
             joined = False
             for region in range(len(self._names)):
-                lower_face = self._selection.locus(region, face, self._time)(512, fixed_draw, None).points
+                lower_face = self._selection.locus(region, face, self._time)(512, fixed_draw).points
                 for image in np.unique(locate(self._layout, self._time, lower_face + shift)):
                     if image < 0:
                         raise InputError(f"periodic: the two ends of the domain in {name} differ in shape")

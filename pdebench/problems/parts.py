@@ -101,8 +101,11 @@ class PartBuilder:
 
     def _boundaries(self) -> Iterator[Part]:
         for index, (entry, test) in enumerate(zip(self._keys.boundary, self.selection.tests, strict=True)):
-            loci = {region: self.selection.locus(region, test, self._time) for region in self._regions}
-            loci = {region: locus for region, locus in loci.items() if len(locus(4, fixed_draw, None))}
+            keep = self.selection.keep(test)
+            loci = {
+                r: through(self._time, partial(self._layout.boundary, r, keep=keep)) for r in self._regions
+            }
+            loci = {region: locus for region, locus in loci.items() if len(locus(4, fixed_draw))}
             if not loci and entry.where.strip().lower() != "rest":
                 box = zip(
                     self._keys.coordinates, self._layout.domain.lower, self._layout.domain.upper, strict=True
@@ -119,13 +122,9 @@ class PartBuilder:
                     entry.conditions, f"boundary[{index}].conditions", scope
                 )
                 part = self._part(f"boundary_{index}", "boundary", region, conditions, locus)
-                yield replace(part, keep=self.selection.keep(test))
+                yield replace(part, keep=keep)
         for region in self._regions:
-            if len(
-                bare := self.selection.locus(region, self.selection.uncovered, self._time)(
-                    4, fixed_draw, None
-                )
-            ):
+            if len(bare := self.selection.locus(region, self.selection.uncovered, self._time)(4, fixed_draw)):
                 raise InputError(
                     "boundary: part of the boundary has no condition, for example at "
                     f"{describe_point(self._statements.coordinates, bare.points[0])}. Add an entry with "
@@ -139,7 +138,7 @@ class PartBuilder:
                 if len(place) not in (self._dimension, len(self._statements.variables)):
                     raise InputError(f"give one number for each of {', '.join(self._statements.coordinates)}")
                 locus = point_locus(place, self._dimension, self._time)
-                region = int(locate(self._layout, self._time, locus(1, fixed_draw, None).points)[0])
+                region = int(locate(self._layout, self._time, locus(1, fixed_draw).points)[0])
                 if region < 0:
                     raise InputError(f"{entry.at} lies outside the domain; move it")
             scope = self._statements.scopes[region]

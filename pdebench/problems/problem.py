@@ -10,13 +10,13 @@ import numpy as np
 from pdebench.formulas.calculus import derivative, mixed_derivative
 from pdebench.formulas.scope import SymbolicScope
 from pdebench.formulas.symbolic import ZERO, Expr, evaluate_columns, leaves, normal, substitute, symbol
-from pdebench.geometry.cloud import Cloud, Near
+from pdebench.geometry.cloud import Cloud
 from pdebench.geometry.draws import Draw
 from pdebench.geometry.layout import Keep, Layout
 from pdebench.problems.source import ProblemSource
 
 Kind = Literal["interior", "boundary", "interface", "periodic", "initial", "point", "data"]
-Locus = Callable[[int, Draw, Near | None], Cloud]
+Locus = Callable[[int, Draw], Cloud]
 MEASURED = symbol("(measured)")  # a data part's readings, which its cloud holds in `extra`
 
 
@@ -64,9 +64,9 @@ class Part:
     locus: Locus
     keep: Keep | None = None  # of a boundary part: the test that its points pass, unless all do
 
-    def sample(self, count: int, draw: Draw, near: Near | None = None) -> Cloud:
+    def sample(self, count: int, draw: Draw) -> Cloud:
         """Points in all the variables, time included. A finite set is returned whole."""
-        return self.locus(count, draw, near)
+        return self.locus(count, draw)
 
 
 class Measurements(NamedTuple):
@@ -127,8 +127,8 @@ class Problem:
         """An initial value problem on the first `share` of its span."""
         start = self.bounds()[0][-1]
 
-        def sample(part: Part, count: int, draw: Draw, near: Near | None) -> Cloud:
-            cloud = part.sample(count, draw, near)
+        def sample(part: Part, count: int, draw: Draw) -> Cloud:
+            cloud = part.sample(count, draw)
             return replace(
                 cloud, points=np.c_[cloud.points[:, :-1], start + share * (cloud.points[:, -1] - start)]
             )

@@ -18,7 +18,7 @@ from pdebench.rbf.gaussians import Gaussians
 from pdebench.rbf.genetic import minimise
 from pdebench.rbf.ridge import ridge_fit
 from pdebench.schema import Schema
-from pdebench.solvers.stage import Setup
+from pdebench.solvers.setup import Setup
 
 _RIDGES = (1e-15, 1e-13, 1e-11, 1e-9, 1e-7, 1e-5, 1e-3)
 _SEARCH_RIDGE = 1e-13  # while widths are compared

@@ -1,8 +1,13 @@
 """The RBF networks as one stage of collocation. What cannot work is refused here."""
 
+from typing import Any
+
 import psutil
 
+from pdebench.assembly.equations import Equations
+from pdebench.bases.model import Model
 from pdebench.collocation import method as collocation
+from pdebench.collocation.format1 import build_any_model
 from pdebench.collocation.score import check_test_set
 from pdebench.collocation.solution import FieldSolution
 from pdebench.errors import InputError
@@ -13,7 +18,7 @@ from pdebench.rbf.layers import LstsqOptions, RbfOptions
 from pdebench.rbf.plain import PlainLayer
 from pdebench.rbf.stage import LayerStage, point_counts
 from pdebench.settings import Settings
-from pdebench.solvers.stage import Setup
+from pdebench.solvers.setup import Setup
 from pdebench.training.method import State
 
 
@@ -26,11 +31,18 @@ def create(problem: Problem, settings: Settings) -> collocation.Collocation:
     is_compound = settings.network.name == "compound_rbf"
     _check_memory(setup, options, is_compound)
     stage = LayerStage(setup, CompoundLayer if is_compound else PlainLayer, options, ridge)
-    return collocation.Collocation(setup, [stage], build_gaussians)
+    return collocation.Collocation(setup, [stage], build=_build)
 
 
 def restore(problem: Problem, settings: Settings, solution: State) -> FieldSolution:
-    return collocation.restore(problem, settings, solution, build_gaussians)
+    return collocation.restore(problem, settings, solution, _build)
+
+
+def _build(equations: Equations, description: dict[str, Any]) -> Model:
+    """The pilot is a spectral model."""
+    return (build_gaussians if description["kind"] == "gaussians" else build_any_model)(
+        equations, description
+    )
 
 
 def _check_choices(problem: Problem, settings: Settings) -> None:

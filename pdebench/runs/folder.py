@@ -19,7 +19,8 @@ from pdebench.settings import Settings
 from pdebench.training.display import Row
 from pdebench.yaml_text import dump_yaml, parse_yaml
 
-FORMAT = 1
+FORMAT = 2
+_READABLE = (1, FORMAT)  # see collocation/format1.py
 _SECTIONS = ("origin", "problem")
 
 
@@ -107,8 +108,10 @@ class RunFolder:
             values = parse_yaml(self.config.read_bytes(), max_values=1_000_000)
             if not (isinstance(values, dict) and all(isinstance(values.get(k), dict) for k in _SECTIONS)):
                 raise InputError("this is not the configuration of a run")
-            if (found := values["origin"].get("format")) != FORMAT:
-                raise InputError(f"it has format {found}, and this version reads {FORMAT}; upgrade pdebench")
+            if (found := values["origin"].get("format")) not in _READABLE:
+                raise InputError(
+                    f"it has format {found}, and this version reads up to {FORMAT}; upgrade pdebench"
+                )
             origin, document = validated(_Origin, values.pop("origin"), "origin"), values.pop("problem")
             settings = validated(Settings, values)
         files = {name: self._input(index, name).read_bytes() for index, name in enumerate(origin.files)}
@@ -143,7 +146,7 @@ class RunFolder:
             result = json.loads(self.result.read_bytes())
         except ValueError:
             result = None
-        if not (isinstance(result, dict) and result.get("format") == FORMAT and "status" in result):
+        if not (isinstance(result, dict) and result.get("format") in _READABLE and "status" in result):
             raise InputError(f"'{self.result}' is not a result of format {FORMAT}; delete it and resume")
         return result
 

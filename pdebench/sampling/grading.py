@@ -1,4 +1,4 @@
-"""Further points where a solution changes fast: under a surface, round a hole, and towards a singularity."""
+"""Graded points, where a solution changes fast: under a surface, round a hole, and in a diffusion layer."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -6,23 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from pdebench.assembly.equations import Equations
-from pdebench.assembly.singularities import surroundings
+from pdebench.bases.diffusion_layer import DiffusionLayer
 from pdebench.bases.model import Frame
-from pdebench.bases.singular import CornerPoles, DiffusionLayer, Multipoles, RimSources
+from pdebench.bases.multipoles import Multipoles
 from pdebench.geometry.cloud import Cloud
 from pdebench.geometry.draws import Draw
 from pdebench.problems.problem import Part
-from pdebench.sampling.rim import surface_of
+from pdebench.sampling.surface import surface_of
 
-_RIM_DEPTH = 0.06
-
-Singular = CornerPoles | DiffusionLayer | RimSources
+_SURFACE_DEPTH = 0.06
 
 
 class Graded(NamedTuple):
-    """Points that crowd towards a singularity: so many in the interior, and so many on each surface."""
+    """Points in a diffusion layer: so many in the interior, and so many on each surface."""
 
-    focus: Singular
+    layer: DiffusionLayer
     inside: int
     surface: int
 
@@ -65,7 +63,7 @@ class Grading:
         half = self._frame.half[: len(problem.coordinates)]
         outward = cloud.normals * half
         outward *= half / np.linalg.norm(outward, axis=1, keepdims=True)
-        depths = _RIM_DEPTH * (np.arange(1, len(cloud) + 1)[:, None] * 0.7548776662 % 1) ** 3 + 1e-9
+        depths = _SURFACE_DEPTH * (np.arange(1, len(cloud) + 1)[:, None] * 0.7548776662 % 1) ** 3 + 1e-9
         return self.within(cloud.points - np.pad(depths * outward, ((0, 0), (0, bool(problem.time)))))
 
     def round_hole(self, hole: Multipoles, count: int) -> Cloud:
@@ -78,23 +76,9 @@ class Grading:
         space = hole.center + np.sqrt(radii**2 - hole.is_source * hole.radius**2) * directions / lengths
         return self.within(np.c_[space, (center + half * (2 * unit[:, 1:] - 1))[:, dimension:]])
 
-    def towards(self, graded: Graded) -> Cloud:
-        count = graded.inside if self.part.kind == "interior" else graded.surface
-        match graded.focus:
-            case CornerPoles() as corner:
-                return self.part.sample(count, self.draw, surroundings(corner))
-            case RimSources() as sources:
-                pool = (
-                    self.under_surface(4 * count)
-                    if self.fills_space
-                    else self.part.sample(4 * count, self.draw)
-                )
-                return _nearest_to(sources.places, pool, count)
-            case DiffusionLayer() as layer:
-                return self._in_layer(layer, count)
-
-    def _in_layer(self, layer: DiffusionLayer, count: int) -> Cloud:
+    def in_layer(self, graded: Graded) -> Cloud:
         """Evenly spread in log t, and across the layer as wide as it then is."""
+        layer, count = graded.layer, graded.inside if self.part.kind == "interior" else graded.surface
         center, half = self._frame
         unit = self.draw(count, len(center))
         elapsed = min(2 * half[-1], 4 * half[layer.axis] ** 2 / layer.diffusivity) * 1e-8 ** unit[:, -1]
@@ -106,14 +90,3 @@ class Grading:
         across = 14 * (unit[:, layer.axis] - 0.5) * np.sqrt(layer.diffusivity * elapsed)
         points[:, layer.axis] = layer.position + across
         return self.within(points)
-
-
-def _nearest_to(places: np.ndarray, pool: Cloud, count: int) -> Cloud:
-    """At most `count` of the points, with a density like that of the places near them."""
-    if not len(pool):
-        return pool
-    from scipy.spatial import KDTree  # slow to import, and seldom needed
-
-    distances = KDTree(places).query(pool.points[:, : places.shape[1]])[0]
-    shares = np.cumsum(np.minimum(count * distances**-1.5 / np.sum(distances**-1.5), 1))
-    return pool[np.diff(np.floor(shares), prepend=0) > 0]

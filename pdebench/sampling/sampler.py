@@ -7,14 +7,16 @@ import numpy as np
 from pydantic import PositiveInt
 
 from pdebench.assembly.equations import Equations
-from pdebench.assembly.singularities import Singularities
+from pdebench.assembly.singularities import SingularitiesOf
 from pdebench.errors import InputError
 from pdebench.geometry.cloud import Cloud
 from pdebench.geometry.draws import fixed_draw, make_draw
+from pdebench.problems.problem import Part
 from pdebench.sampling.grading import Graded, Grading
 from pdebench.schema import Schema
 
-_RIM_SHARE = 0.15
+_UNDER_SURFACE = 0.15  # as a share of the interior's points
+_FEW_PIECES, _FOR_EACH_PIECE = 8, 32
 _CANDIDATES = 3  # for each point of a cloud, when looking for large residuals
 
 
@@ -30,10 +32,10 @@ class SamplerOptions(Schema):
 
 class Sampler:
     def __init__(
-        self, equations: Equations, foci: list[Singularities], name: str, options: SamplerOptions
+        self, equations: Equations, singularities: SingularitiesOf, name: str, options: SamplerOptions
     ) -> None:
         self._equations, self._problem = equations, equations.problem
-        self._foci, self._options = foci, options
+        self._singularities, self._options = singularities, options
         self._parts = [terms.part for terms in equations.terms]
         self.is_adaptive = name == "adaptive"
         self._draw_name = "sobol" if self.is_adaptive else name
@@ -77,8 +79,17 @@ class Sampler:
                     min(4 * dimension * inside ** (1 - 1 / dimension), inside / (1 + (dimension < 4)))
                     / neighbours**0.5
                 )
+                # A surface of many pieces, such as holes, needs points on each, however small the basis is.
+                pieces = self._pieces(part)
+                count = max(count, _FOR_EACH_PIECE * pieces * (pieces > _FEW_PIECES))
             counts.append(max(round(count), 1))
         return counts
+
+    def _pieces(self, part: Part) -> int:
+        layout, first, last = self._problem.layout, part.sides[0].region, part.sides[-1].region
+        if part.kind == "boundary":
+            return len(layout.boundary_pieces(first, part.keep))
+        return len(layout.partition.surfaces.get((first, last), [])) if part.kind == "interface" else 0
 
     def plain(self, counts: list[int], rng: np.random.Generator) -> list[Cloud]:
         inside = make_draw(self._draw_name, rng)
@@ -88,16 +99,18 @@ class Sampler:
             part.sample(count, draw) for part, count, draw in zip(self._parts, counts, draws, strict=True)
         ]
 
-    def crowded(
+    def graded(
         self,
         counts: list[int],
         rng: np.random.Generator,
-        singular: Sequence[Iterable[Graded]],
+        layers: Sequence[Iterable[Graded]] = (),
+        *,
         chebyshev: bool,
     ) -> list[Cloud]:
-        """With further points at the edges, round holes, and at each region's `singular` places.
+        """With further points under surfaces, round holes, and in each region's `layers`.
 
-        `chebyshev` asks for the density under which a fit by polynomials is stable.
+        `chebyshev` asks for the density under which a fit by polynomials is stable (Cohen and Migliorati,
+        Optimal weighted least-squares methods, SMAI J. Comput. Math. 3, 2017).
         """
         even = make_draw(self._draw_name, rng)
         clouds = []
@@ -108,17 +121,25 @@ class Sampler:
                 count, (lambda n, d: np.sin(np.pi / 2 * even(n, d)) ** 2) if is_warped else even
             )
             near = [
-                graded for side in part.sides if side.tag == side.region for graded in singular[side.region]
+                own
+                for side in part.sides
+                if layers and side.tag == side.region
+                for own in layers[side.region]
             ]
             grading = Grading(self._equations, part, even)
-            pieces = [grading.towards(graded) for graded in near if part.kind not in ("point", "data")]
+            pieces = [grading.in_layer(own) for own in near if part.kind not in ("point", "data")]
             if grading.fills_space:
-                holes = self._foci[region].holes
-                pieces.append(grading.under_surface(round(_RIM_SHARE * count)))
+                holes = self._singularities(region).holes
+                pieces.append(grading.under_surface(round(_UNDER_SURFACE * count)))
                 shares = [(2 if hole.is_source else 4) * len(holes) for hole in holes]
                 pieces += [grading.round_hole(h, count // n) for h, n in zip(holes, shares, strict=True)]
             clouds.append(Cloud.joined([*pieces, main]).with_measure(main.weights.sum()))
         return clouds
+
+    def in_all_layers(self, count: int) -> list[list[Graded]]:
+        """So many points in each layer that a region may have."""
+        found = (self._singularities(region).layers for region in self._equations.regions)
+        return [[Graded(layer, count, count) for layer in own] for own in found]
 
     def refreshed(
         self,

@@ -1,4 +1,7 @@
-"""Bend a straight step back to the valley's floor, by chord iterations with Anderson mixing."""
+"""Bend a straight step back to the valley's floor, by chord iterations with Anderson mixing.
+
+See Walker and Ni, Anderson acceleration for fixed-point iterations, SIAM J. Numer. Anal. 49 (2011).
+"""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,8 @@
-"""Levenberg-Marquardt: solve (JᵀJ + μI)δ = −Jᵀr, correct δ for curvature, and adapt μ."""
+"""Levenberg-Marquardt: solve (JᵀJ + μI)δ = −Jᵀr, correct δ for curvature, and adapt μ.
+
+The damping is that of Marquardt (SIAM J. Appl. Math. 11, 1963). Uphill steps are those of Transtrum and
+Sethna, Improvements to the Levenberg-Marquardt algorithm for nonlinear least-squares minimization (2012).
+"""
 
 import math
 from dataclasses import dataclass, replace

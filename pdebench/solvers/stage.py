@@ -1,101 +1,71 @@
-"""What the stages of a solve share."""
+"""A stage: one way to find a fit, taken a step at a time."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from pdebench.assembly.equations import Equations
-from pdebench.assembly.fit import Fit, Units
-from pdebench.assembly.singularities import Singularities, find_singularities
-from pdebench.assembly.weighting import Weighting
-from pdebench.estimates.assessor import Assessor, ErrorEstimate, as_state
+from pdebench.assembly.fit import Fit
+from pdebench.estimates.estimate import Approximation
 from pdebench.geometry.cloud import Cloud
-from pdebench.problems.problem import Problem
-from pdebench.sampling.sampler import Sampler, SamplerOptions
-from pdebench.settings import Settings
-from pdebench.training.method import State
+from pdebench.solvers.setup import Setup
+
+
+@dataclass(frozen=True, kw_only=True)
+class StageState:
+    """A stage adds members of its own, of any type that `training.states` can store."""
+
+    best: Approximation | None = None
+    pilot: Approximation | None = None  # a rough solution, which is the answer while there is no other
+    iteration: int = 0
+    loss: float = 0.0
 
 
 @dataclass(frozen=True)
-class Setup:
-    """All that stays the same throughout a run."""
+class Summary:
+    """What a stage tells about its best fit."""
 
-    equations: Equations
-    foci: list[Singularities]
-    sampler: Sampler
-    weighting: Weighting
-    assessor: Assessor
-    seed: int
-    tol: float | None
-
-    @classmethod
-    def create(cls, equations: Equations, settings: Settings) -> "Setup":
-        foci = [find_singularities(equations.problem, region) for region in equations.regions]
-        options = settings.sampler.options(SamplerOptions, "sampler")
-        return cls(
-            equations,
-            foci,
-            Sampler(equations, foci, settings.sampler.name, options),
-            Weighting(equations, foci, settings.scaling, settings.weights),
-            Assessor(equations, foci, np.random.default_rng([settings.seed, 0])),
-            settings.seed,
-            settings.tol,
-        )
-
-    def with_defaults(self) -> "Setup":
-        """With the default points, weights and stopping, whatever the settings ask for."""
-        sampler = Sampler(self.equations, self.foci, "adaptive", SamplerOptions())
-        return replace(self, tol=None, sampler=sampler, weighting=Weighting(self.equations, self.foci))
-
-    def for_problem(self, problem: Problem) -> "Setup":
-        equations = Equations(problem, self.equations.ansatz)
-        assessor = Assessor(equations, self.foci, np.random.default_rng([self.seed, 0]))
-        return replace(self, equations=equations, assessor=assessor).with_defaults()
-
-    def rng(self, *purpose: int) -> np.random.Generator:
-        """Random numbers follow from the seed and the round, so no generator has to be saved."""
-        return np.random.default_rng([self.seed, 1, *purpose])
+    details: dict[str, Any] = field(default_factory=dict)  # entries of result.json
+    points: dict[str, np.ndarray] = field(default_factory=dict)  # by part, for the plot
 
 
-class Stage(ABC):
-    """One way to improve a fit. Its state holds at least `best`, `iteration`, `loss` and `gigaflops`."""
+S = TypeVar("S", bound=StageState)
 
-    head_start = 150.0  # the gigaflops that another stage may spend before this one gets a turn
-    wants_second_opinion = True  # whether a fit that claims to be better may overrule its estimate
+
+class Stage(ABC, Generic[S]):
+    name: ClassVar[str]
+    state_type: type[S]
 
     @abstractmethod
-    def start(self, rough: State) -> State:
-        """`rough` is the best so far, as `fit` and `verdict`."""
+    def start(self, guess: Approximation | None) -> S:
+        """`guess` is the best that the stages before have found. It may be very poor."""
 
     @abstractmethod
-    def advance(self, state: State) -> State: ...
+    def advance(self, state: S) -> S:
+        """Depends on nothing but the state, and leaves it as it is. Long work calls `heartbeat.beat`."""
 
     @abstractmethod
-    def is_finished(self, state: State) -> bool: ...
+    def is_finished(self, state: S) -> bool: ...
 
-    def promise(self, state: State) -> float:
-        """A factor on this stage's share of the work."""
-        return 1.0
+    def summary(self, state: S, fit: Fit) -> Summary:
+        """`fit` is that of the state's `best`."""
+        return Summary()
 
-    def may_overtake(self, state: State, estimate: float) -> bool:
-        """Whether it is worth going on while another stage has this estimate."""
-        return True
+    def notes(self, state: S) -> list[str]:
+        """For the user, if this stage gives the answer or the answer is in doubt."""
+        return []
 
-
-def better(best: State | None, fit: Fit, verdict: ErrorEstimate) -> State:
-    """Training wanders, so the fit with the least residual on fresh points is kept."""
-    return as_state(fit, verdict) if best is None or verdict.residual < best["verdict"]["residual"] else best
-
-
-def at_rounding_level(best: State, margin: float = 30.0) -> bool:
-    units = best["fit"]["units"]
-    return bool(best["verdict"]["residual"] <= margin * Units(**units).rounding)
+    def columns(self, state: S) -> dict[str, float]:
+        """Further columns of the history."""
+        return {}
 
 
-def pack_clouds(clouds: list[Cloud]) -> list[State]:
-    return [dict(vars(cloud)) for cloud in clouds]
-
-
-def unpack_clouds(packed: list[State]) -> list[Cloud]:
-    return [Cloud(**cloud) for cloud in packed]
+def summary_on(setup: Setup, fit: Fit, clouds: list[Cloud]) -> Summary:
+    """Of a fit to the conditions at these points."""
+    pairs = list(zip(setup.equations.terms, clouds, strict=False))
+    details = {
+        "residual_count": sum(len(terms.residuals) * len(cloud) for terms, cloud in pairs),
+        "block_rms": setup.assessor.block_rms(fit),
+    }
+    return Summary(details, {terms.part.name: cloud.points for terms, cloud in pairs})

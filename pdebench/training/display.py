@@ -12,7 +12,9 @@ Row = dict[str, float | None]
 
 
 def describe_row(row: Row) -> str:
-    words = [f"iteration {row['iteration']:>6}", f"{row['seconds']:6.1f} s", f"loss {row['loss']:.3e}"]
+    words = [f"iteration {row['iteration']:>6}", f"{row['seconds']:6.1f} s"]
+    if row["loss"] is not None:
+        words.append(f"loss {row['loss']:.3e}")
     if row["estimated_error"] is not None:
         words.append(f"estimated error {row['estimated_error']:.1e}")
     if row.get("value") is not None:

@@ -7,12 +7,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pdebench.heartbeat import Abandoned, listening
 from pdebench.settings import Settings
 from pdebench.training.clock import Clock
 from pdebench.training.display import Row
 from pdebench.training.method import Method, Outcome, State
 
 Ending = Literal["tol", "finished", "max_seconds", "not_finite", "signal"]
+
+_GRACE = 2.0  # the seconds that a step may go on after the run should have stopped
+_SILENCE = 2.0  # the seconds after which the last row is shown again
+_NO_ROW: Row = {"iteration": 0, "loss": None, "estimated_error": None}
 
 
 @dataclass
@@ -25,6 +30,26 @@ class Checkpoint:
     seconds: dict[str, float] | None = None
 
 
+@dataclass
+class _Watch:
+    """Listens during a step."""
+
+    stop: threading.Event
+    due: float  # when the run should stop
+    show_again: Callable[[], None]
+    shown: float
+
+    def __call__(self) -> None:
+        now = time.perf_counter()
+        if self.stop.is_set():
+            self.due = min(self.due, now)
+        if now >= self.due + _GRACE:
+            raise Abandoned
+        if now >= self.shown + _SILENCE:
+            self.shown = now
+            self.show_again()
+
+
 def train(
     method: Method,
     settings: Settings,
@@ -35,8 +60,14 @@ def train(
     show: Callable[[Row], None],
 ) -> tuple[Outcome, Ending, list[Row]]:
     started = saved = time.perf_counter()
-    with clock.solving():
-        current = checkpoint or Checkpoint(method.start())
+    history = checkpoint.history if checkpoint else []
+
+    def show_again() -> None:
+        show((history[-1] if history else _NO_ROW) | {"seconds": clock.seconds()["total"]})
+
+    watch = _Watch(stop, started + (settings.max_seconds or math.inf), show_again, started)
+    with clock.solving(), listening(watch):
+        current = checkpoint or Checkpoint(method.start(), history)
     while True:
         with clock.solving():
             outcome = _outcome_within_tol(method, current, settings.tol)
@@ -48,8 +79,11 @@ def train(
         if ending:
             with clock.solving():
                 return outcome or method.finish(current.state), ending, current.history
-        with clock.solving():
-            current.state, progress = method.advance(current.state)
+        with clock.solving(), listening(watch):
+            try:
+                current.state, progress = method.advance(current.state)
+            except Abandoned:  # the run ends with the state before this step
+                continue
         current.finished = bool(progress.finished)
         estimate = progress.estimated_error
         current.history.append(
@@ -62,6 +96,7 @@ def train(
             }
         )
         show(current.history[-1])
+        watch.shown = time.perf_counter()
 
 
 def _is_finite(history: list[Row]) -> bool:

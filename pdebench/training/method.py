@@ -34,10 +34,15 @@ class Outcome:
 class Method(Protocol):
     """`advance` depends on nothing but the state, so a resumed run repeats an unbroken one."""
 
-    def start(self) -> State: ...
+    def start(self) -> State:
+        """Gives a state even if its work is abandoned."""
+        ...
 
     def advance(self, state: State) -> tuple[State, Progress]:
-        """Do about a second's work at most, where the work can be divided. `state` is left as it is."""
+        """Do about a second's work at most, where the work can be divided. `state` is left as it is.
+
+        Longer work calls `heartbeat.beat`, at which the loop may abandon the step.
+        """
         ...
 
     def finish(self, state: State) -> Outcome:

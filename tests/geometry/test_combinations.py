@@ -104,7 +104,7 @@ def test_moving_and_scaling_a_layout_moves_and_scales_its_points(scale, offset):
     assert moved.touching() == plain.touching() == [(0, 2), (1, 2)]
     for region in range(3):
         assert moved.measure(region) == pytest.approx(plain.measure(region) * scale**2, rel=1e-6, abs=0)
-        assert len(moved.corners(region)) == len(plain.corners(region))
+        assert len(moved.partition.outline(region)) == len(plain.partition.outline(region))
     for sample in (
         lambda layout: layout.interior(2, 100, sobol()),
         lambda layout: layout.boundary(2, 100, sobol()),

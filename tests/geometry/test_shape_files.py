@@ -53,7 +53,7 @@ def test_a_polygon_of_5000_vertices_whose_last_repeats_the_first_but_for_roundin
     turns = np.linspace(0, 2 * np.pi, 5001)
     layout = from_file("a.csv", rows(np.c_[np.cos(turns), np.sin(turns)]))
     assert layout.measure(0) == pytest.approx(2500 * np.sin(turns[1]))
-    assert len(layout.corners(0)) == 5000
+    assert sum(len(facing.piece.between_kinks()) for facing in layout.partition.outline(0)) == 5000
 
 
 @pytest.mark.parametrize(

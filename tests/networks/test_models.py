@@ -5,10 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pdebench.bases.diffusion_layer import DiffusionLayer
 from pdebench.bases.families import Polynomials
 from pdebench.bases.model import Frame
-from pdebench.bases.singular import CornerPoles, DiffusionLayer, Multipoles, RimSources
+from pdebench.bases.multipoles import Multipoles
 from pdebench.bases.spectral import SpectralModel
+from pdebench.collocation.format1 import CornerPoles, RimSources
 from pdebench.formulas.jets import JetSpace
 from pdebench.networks.deep import ARCHITECTURES, DeepModel
 from pdebench.networks.layers import ACTIVATIONS
@@ -154,7 +156,10 @@ def test_widening_keeps_the_function(name, per_region):
 )
 def test_a_larger_basis_holds_the_same_function(degrees, rises):
     def model(degrees):
-        families = (Polynomials(tuple(degrees[:2])), CornerPoles((degrees[2] + 1, degrees[3]), **POLES))
+        families = (
+            Polynomials(tuple(degrees[:2])),
+            Multipoles((degrees[2] + 1, degrees[3]), (0.5, 0.6), 0.4),
+        )
         return SpectralModel((families,), frames(2), 2)
 
     small, large = model(degrees), model([a + b for a, b in zip(degrees, rises, strict=True)])

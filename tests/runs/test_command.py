@@ -15,7 +15,7 @@ def test_a_run_fills_a_dated_folder_and_the_seed_fixes_it(command, tmp_path):
     done = command(*ROD, "plots=true")
     (folder,) = tmp_path.glob("outputs/????-??-??/??-??-??-??????")
     result = result_in(folder)
-    assert (done.status, result["format"], result["status"]) == (0, 1, "converged")
+    assert (done.status, result["format"], result["status"]) == (0, 2, "converged")
     assert result["relative_l2"] < 1e-5 and result["estimated_error"] <= 1e-6
     assert result["seconds"]["total"] >= result["seconds"]["compile"] + result["seconds"]["solve"] > 0
     assert {"device", "versions", "seed", "iterations"} < set(result)

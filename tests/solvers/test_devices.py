@@ -19,8 +19,6 @@ COMPARE_STEPS = f"""
 import jax, numpy as np
 from pdebench.solvers.deep.device_system import DeviceSystem
 from pdebench.solvers.deep.program import Program
-from pdebench.assembly.fit import restore_fit
-from pdebench.solvers.stage import unpack_clouds
 from pdebench.configuration.compose import compose
 from pdebench.runs.solving import Controls, Runner
 
@@ -28,8 +26,8 @@ jax.config.update("jax_enable_x64", True)
 settings = {{"network": "mlp", "network.width": 3, "network.depth": 1}}
 job = compose(settings, {str(CASES / "two_materials.yaml")!r})
 method = Runner(job, Controls()).method
-setup, (state,) = method._setup, method.start()["stages"]
-fit, clouds = restore_fit(setup.equations, state["fit"]), unpack_clouds(state["clouds"])
+setup, (state,) = method._setup, method._read(method.start()).states
+fit, clouds = state.fit, state.clouds
 host = setup.weighting.system(clouds, fit)
 spread = DeviceSystem(Program(setup.equations, fit.model), host.blocks, fit.units, np.random.default_rng(0))
 assert len(spread.residuals(fit.parameters).sharding.device_set) == 3

@@ -1,6 +1,7 @@
 """Train a deep network with an optax optimizer, many steps to a compiled call."""
 
 import math
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import jax
@@ -9,19 +10,36 @@ import optax
 
 from pdebench import devices
 from pdebench.assembly.equations import Terms
-from pdebench.assembly.fit import restore_fit
+from pdebench.assembly.fit import Fit
+from pdebench.estimates.assessor import Snapshot
+from pdebench.estimates.estimate import Approximation
+from pdebench.geometry.cloud import Cloud
+from pdebench.heartbeat import beat
 from pdebench.networks.deep import DeepModel
 from pdebench.solvers.deep.program import Program, Table, unit_arrays
-from pdebench.solvers.deep.start import first_fit, training_clouds
+from pdebench.solvers.deep.start import first_fit, kept, training_clouds
 from pdebench.solvers.first_order import FirstOrderOptions, pack_state, transformation, unpack_state
-from pdebench.solvers.stage import Setup, Stage, at_rounding_level, better, pack_clouds, unpack_clouds
-from pdebench.training.method import State
+from pdebench.solvers.setup import Setup
+from pdebench.solvers.spectral.guide import guide
+from pdebench.solvers.stage import Stage, StageState, Summary, summary_on
 
 _ROUND_STEPS, _INTERIOR_POINTS = 500, 1000
+_CALL_STEPS = 50  # of one compiled call, which cannot be interrupted
 _RATES = {"adam": 1e-2, "sgd": 1e-2, "adadelta": 1.0, "rmsprop": 1e-3, "adagrad": 1e-1}
 
 
-class GradientStage(Stage):
+@dataclass(frozen=True, kw_only=True)
+class GradientState(StageState):
+    fit: Fit
+    clouds: list[Cloud]
+    amplification: np.ndarray
+    optimizer: list[np.ndarray]  # the leaves of optax's state
+    snapshots: list[Snapshot] = field(default_factory=list)
+
+
+class GradientStage(Stage[GradientState]):
+    name, state_type = "gradient", GradientState
+
     def __init__(self, setup: Setup, model: DeepModel, name: str, options: FirstOrderOptions) -> None:
         self._setup, self._model, self._is_lbfgs = setup, model, name == "lbfgs"
         self._options = options.filled(
@@ -34,31 +52,31 @@ class GradientStage(Stage):
         self._compiled_round = jax.jit(self._round)
         self._program = Program(setup.equations, model)
 
-    def start(self, rough: State) -> State:
-        fit = first_fit(self._setup, self._model, rough)
-        return {
-            "best": None,
-            "iteration": 0,
-            "snapshots": [],
-            "amplification": rough["verdict"]["amplification"],
-            "fit": fit.as_state(),
-            "clouds": pack_clouds(training_clouds(self._setup, _INTERIOR_POINTS, self._setup.rng(3))),
-            "optimizer": pack_state(self._optimizer.init(self._program.variables(fit.parameters))),
-        }
-
-    def is_finished(self, state: State) -> bool:
-        return state["best"] is not None and (
-            state["iteration"] >= self._steps
-            or at_rounding_level(state["best"])
-            or not math.isfinite(state["loss"])
+    def start(self, guess: Approximation | None) -> GradientState:
+        pilot = guide(self._setup, guess)
+        fit = first_fit(self._setup, self._model, pilot.fit)
+        return GradientState(
+            pilot=pilot,
+            amplification=pilot.estimate.amplification,
+            fit=fit,
+            clouds=training_clouds(self._setup, _INTERIOR_POINTS, self._setup.rng(3)),
+            optimizer=pack_state(self._optimizer.init(self._program.variables(fit.parameters))),
         )
 
-    def advance(self, state: State) -> State:
+    def summary(self, state: GradientState, fit: Fit) -> Summary:
+        return summary_on(self._setup, fit, state.clouds)
+
+    def is_finished(self, state: GradientState) -> bool:
+        return state.best is not None and (
+            state.iteration >= self._steps or state.best.at_rounding_level() or not math.isfinite(state.loss)
+        )
+
+    def advance(self, state: GradientState) -> GradientState:
         setup = self._setup
-        fit, clouds = restore_fit(setup.equations, state["fit"]), unpack_clouds(state["clouds"])
+        fit, clouds = state.fit, state.clouds
         blocks = setup.weighting.blocks(clouds, fit)
         tables = devices.spread([Table.of(block).filled(jax.local_device_count()) for block in blocks])
-        steps, rng = min(_ROUND_STEPS, self._steps - state["iteration"]), setup.rng(4, state["iteration"])
+        steps, rng = min(_ROUND_STEPS, self._steps - state.iteration), setup.rng(4, state.iteration)
         # A minibatch takes its points from each part anew at every step.
         batch = self._options.batch
         picks = [
@@ -68,31 +86,46 @@ class GradientStage(Stage):
             for t in tables
         ]
         variables = self._program.variables(fit.parameters)
-        memory = unpack_state(jax.eval_shape(self._optimizer.init, variables), state["optimizer"])
+        memory = unpack_state(jax.eval_shape(self._optimizer.init, variables), state.optimizer)
         units = unit_arrays(fit.units)
-        variables, memory = self._compiled_round(variables, memory, units, tables, picks, steps)
+        # Arrays that are all placed as the results will be, or the second call would compile again.
+        variables, memory, units, picks = devices.replicated((variables, memory, units, picks))
+        for first in range(0, steps, _CALL_STEPS):
+            beat()
+            last = min(first + _CALL_STEPS, steps)
+            variables, memory = jax.block_until_ready(
+                self._compiled_round(variables, memory, units, tables, picks, first, last)
+            )
         fit = fit.moved(np.concatenate([np.ravel(leaf) for leaf in jax.tree.leaves(variables)]))
         system = setup.weighting.system(clouds, fit)
-        verdict, snapshots = setup.assessor.judge(
-            fit, state["snapshots"], None, system.rows, state["amplification"]
+        estimate, snapshots = setup.assessor.assess(
+            fit, state.snapshots, None, system.rows, state.amplification
         )
         loss = float(np.sum(system.residuals(fit.parameters) ** 2))
         if setup.sampler.is_adaptive and not self._is_lbfgs and math.isfinite(loss):
             clouds = setup.sampler.refreshed(
                 clouds, lambda fresh: setup.assessor.sizes(fit, fresh), rng, 0.08, 0.4
             )
-        return state | {
-            "best": better(state["best"], fit, verdict),
-            "iteration": state["iteration"] + steps,
-            "loss": loss,
-            "snapshots": snapshots,
-            "fit": fit.as_state(),
-            "clouds": pack_clouds(clouds),
-            "optimizer": pack_state(memory),
-        }
+        return replace(
+            state,
+            best=kept(setup, state, Approximation(fit, estimate)),
+            iteration=state.iteration + steps,
+            loss=loss,
+            snapshots=snapshots,
+            fit=fit,
+            clouds=clouds,
+            optimizer=pack_state(memory),
+        )
 
     def _round(
-        self, variables: Any, memory: Any, units: Any, tables: list[Any], picks: list[Any], steps: Any
+        self,
+        variables: Any,
+        memory: Any,
+        units: Any,
+        tables: list[Any],
+        picks: list[Any],
+        first: Any,
+        last: Any,
     ) -> Any:
         def one_step(index: Any, carried: Any) -> Any:
             variables, memory = carried
@@ -115,4 +148,4 @@ class GradientStage(Stage):
                 updates, memory = self._optimizer.update(jax.grad(loss)(variables), memory, variables)
             return optax.apply_updates(variables, updates), memory
 
-        return jax.lax.fori_loop(0, steps, one_step, (variables, memory))
+        return jax.lax.fori_loop(first, last, one_step, (variables, memory))

@@ -1,24 +1,27 @@
 """Train a deep network by Levenberg-Marquardt, with more units or points when it stalls."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pdebench.assembly.fit import Fit, restore_fit
+from pdebench.assembly.fit import Fit
 from pdebench.assembly.system import System
-from pdebench.estimates.assessor import reweighted_data
+from pdebench.estimates.assessor import Snapshot, reweighted_data
+from pdebench.estimates.estimate import Approximation
 from pdebench.geometry.cloud import Cloud
+from pdebench.heartbeat import beat
 from pdebench.linalg.dense import Triangle
 from pdebench.networks.deep import DeepModel
 from pdebench.networks.tangent import TangentModel
 from pdebench.solvers.deep.limits import MOST_FACTORISED
-from pdebench.solvers.deep.start import first_fit, training_clouds
+from pdebench.solvers.deep.start import first_fit, kept, training_clouds
 from pdebench.solvers.levenberg_marquardt import LmOptions, begin, step
-from pdebench.solvers.stage import Setup, Stage, at_rounding_level, better, pack_clouds, unpack_clouds
-from pdebench.training.method import State
+from pdebench.solvers.setup import Setup
+from pdebench.solvers.spectral.guide import guide
+from pdebench.solvers.stage import Stage, StageState, Summary, summary_on
 
 if TYPE_CHECKING:
     from pdebench.solvers.deep.device_system import DeviceSystem
@@ -37,58 +40,70 @@ _ROUGH = 0.1  # a residual above this means that the network has not yet found t
 _LOST = 3e-3  # a stall above this residual is a poor local minimum
 
 
-class LmStage(Stage):
+@dataclass(frozen=True, kw_only=True)
+class LmState(StageState):
+    fit: Fit
+    clouds: list[Cloud]
+    damping: float
+    previous_step: np.ndarray
+    amplification: np.ndarray
+    gigaflops: float = 0.0
+    oversampling: float = _OVERSAMPLING
+    snapshots: list[Snapshot] = field(default_factory=list)
+    # For each round since the last start: the gigaflops spent, and the least residual.
+    trail: list[tuple[float, float]] = field(default_factory=list)
+    changed: int = 0  # the length of the trail when the network or its points were last enlarged
+    starts: list[int] = field(default_factory=lambda: [0])  # the iterations at which the weights were drawn
+    completed: int = 0  # starts that took all their steps
+
+
+class LmStage(Stage[LmState]):
+    name, state_type = "lm", LmState
+
     def __init__(self, setup: Setup, model: DeepModel, options: LmOptions) -> None:
         self._setup, self._model, self._options = setup, model, options
         self._programs: dict[int, Program] = {}  # by width
 
-    def start(self, rough: State) -> State:
-        import_module("jax")  # not before a network's first turn, but in time for the clock to see it compile
-        fit = first_fit(self._setup, self._model, rough)
-        state: State = {
-            "best": None,
-            "iteration": 0,
-            "gigaflops": 0.0,
-            "oversampling": _OVERSAMPLING,
-            "snapshots": [],
-            "trail": [],  # since the last start: the gigaflops spent, and the least residual
-            "starts": [0],  # the iterations at which the weights were drawn
-        }
-        return self._anew(
-            state | {"damping": self._options.damping, "amplification": rough["verdict"]["amplification"]},
-            fit,
+    def start(self, guess: Approximation | None) -> LmState:
+        pilot = guide(self._setup, guess)
+        import_module("jax")  # only once a network is needed, but in time for the clock to see it compile
+        fit = first_fit(self._setup, self._model, pilot.fit)
+        return LmState(
+            pilot=pilot,
+            fit=fit,
+            clouds=self._clouds(self._model, _OVERSAMPLING, self._setup.rng(3, 0)),
+            damping=self._options.damping,
+            previous_step=np.zeros_like(fit.parameters),
+            amplification=pilot.estimate.amplification,
         )
 
-    def _anew(self, state: State, fit: Fit) -> State:
-        assert isinstance(fit.model, DeepModel)
-        clouds = self._clouds(fit.model, state["oversampling"], self._setup.rng(3, state["iteration"]))
-        fresh = {"fit": fit.as_state(), "clouds": pack_clouds(clouds), "changed": len(state["trail"])}
-        return state | fresh | {"previous_step": np.zeros_like(fit.parameters)}
+    def summary(self, state: LmState, fit: Fit) -> Summary:
+        return summary_on(self._setup, fit, state.clouds)
 
-    def is_finished(self, state: State) -> bool:
-        if state["best"] is None:
+    def _anew(self, state: LmState, fit: Fit) -> LmState:
+        assert isinstance(fit.model, DeepModel)
+        clouds = self._clouds(fit.model, state.oversampling, self._setup.rng(3, state.iteration))
+        at_rest = np.zeros_like(fit.parameters)
+        return replace(state, fit=fit, clouds=clouds, changed=len(state.trail), previous_step=at_rest)
+
+    def is_finished(self, state: LmState) -> bool:
+        if state.best is None:
             return False
-        if at_rounding_level(state["best"]) or not math.isfinite(state["loss"]):
+        if state.best.at_rounding_level() or not math.isfinite(state.loss):
             return True
-        if self._options.steps or not state["trail"] or state["iteration"] < _FEWEST_STEPS:
+        if self._options.steps or not state.trail or state.iteration < _FEWEST_STEPS:
             return self._steps_left(state) <= 0
-        spent, residual = state["trail"][-1]
-        halfway = min((r for work, r in state["trail"] if work <= spent / 2), default=math.inf)
+        spent, residual = state.trail[-1]
+        halfway = min((r for work, r in state.trail if work <= spent / 2), default=math.inf)
         # The closer to rounding level, the more a doubling of the work has to gain.
-        estimate = state["best"]["verdict"]["numerical"]
+        estimate = state.best.estimate.numerical
         wanted = 1.5 if estimate > 1e-8 else 3 if estimate > 1e-12 else 10
         return bool(
             spent >= _GIGAFLOPS
             or (spent > (1000 if estimate > 1e-3 else 250) and halfway < wanted * residual)
         )
 
-    def may_overtake(self, state: State, estimate: float) -> bool:
-        """The gap that a network may still close narrows: 3000 after 100 gigaflops, 10 after 1000."""
-        gap = max((4000 / (state["gigaflops"] + 1)) ** 2.5 / 3, 1)
-        is_early = state["gigaflops"] < 100 and estimate > 1e-8
-        return bool(is_early or state["best"]["verdict"]["numerical"] <= gap * estimate)
-
-    def _system(self, clouds: list[Cloud], fit: Fit, state: State) -> "System | DeviceSystem":
+    def _system(self, clouds: list[Cloud], fit: Fit, state: LmState) -> "System | DeviceSystem":
         """On one CPU, LAPACK is faster than XLA, and formulas in NumPy save compiling."""
         from pdebench import devices
         from pdebench.solvers.deep.device_system import DeviceSystem
@@ -100,29 +115,30 @@ class LmStage(Stage):
             return setup.weighting.system(clouds, fit)
         program = self._programs.setdefault(model.architecture.width, Program(setup.equations, model))
         blocks = setup.weighting.blocks(clouds, fit)
-        return DeviceSystem(program, blocks, fit.units, setup.rng(8, state["iteration"]))
+        return DeviceSystem(program, blocks, fit.units, setup.rng(8, state.iteration))
 
-    def advance(self, state: State) -> State:
+    def advance(self, state: LmState) -> LmState:
         with import_module("jax").enable_x64(True):
             return self._round(state)
 
-    def _round(self, state: State) -> State:
+    def _round(self, state: LmState) -> LmState:
         setup, options = self._setup, self._options
-        fit, clouds = restore_fit(setup.equations, state["fit"]), unpack_clouds(state["clouds"])
+        fit, clouds = state.fit, state.clouds
         assert isinstance(fit.model, DeepModel)
         system = self._system(clouds, fit, state)
         cost = system.gigaflops + _STEP_OVERHEAD
         steps = int(min(_ROUND_STEPS, math.ceil(_ROUND_GIGAFLOPS / cost), self._steps_left(state)))
-        is_rough = not state["trail"] or state["trail"][-1][1] > _ROUGH
+        is_rough = not state.trail or state.trail[-1][1] > _ROUGH
         metric = np.r_[
             np.where(fit.model.is_output & (not is_rough), _OUTPUT_STIFFNESS, 1), np.ones(len(fit.constants))
         ]
-        now = lowest = begin(system, fit.parameters, state["damping"], state["previous_step"])
+        now = lowest = begin(system, fit.parameters, state.damping, state.previous_step)
         for _ in range(steps if math.isfinite(now.loss) else 0):
+            beat()
             now = step(system, now, options, metric)
             lowest = now if now.loss <= lowest.loss else lowest
         candidate = network = fit.moved(np.asarray(lowest.parameters))
-        spent = state["gigaflops"] + steps * cost
+        spent = state.gigaflops + steps * cost
         if options.tangent and lowest.loss < _TANGENT_LOSS and not setup.equations.problem.data:
             tangent, work = self._tangent(network, clouds, state)
             candidate = min(
@@ -132,33 +148,32 @@ class LmStage(Stage):
         # A network can change between its points unseen, so its own factor overstates the amplification.
         # It is needed only where readings, whose weight changes, are part of the system.
         factor = (lowest.factor or now.factor) if setup.equations.problem.data else None
-        verdict, snapshots = setup.assessor.judge(
+        estimate, snapshots = setup.assessor.assess(
             candidate,
-            state["snapshots"],
+            state.snapshots,
             factor if isinstance(factor, Triangle) else None,
             system.rows,
-            state["amplification"],
+            state.amplification,
         )
-        best = better(state["best"], candidate, verdict)
-        least = min([verdict.residual, *(residual for _, residual in state["trail"][-1:])])
-        fit = Fit(fit.model, np.asarray(now.parameters), reweighted_data(fit.units, verdict))
-        state = state | {
-            "best": best,
-            "iteration": state["iteration"] + steps,
-            "loss": lowest.loss,
-            "gigaflops": spent,
-            "snapshots": snapshots,
-            "trail": [*state["trail"], [spent, least]],
-            "fit": fit.as_state(),
-            "damping": now.damping,
-            "previous_step": np.asarray(now.previous_step),
-        }
+        least = min([estimate.residual, *(residual for _, residual in state.trail[-1:])])
+        fit = Fit(fit.model, np.asarray(now.parameters), reweighted_data(fit.units, estimate))
+        state = replace(
+            state,
+            best=kept(setup, state, Approximation(candidate, estimate)),
+            iteration=state.iteration + steps,
+            loss=lowest.loss,
+            gigaflops=spent,
+            snapshots=snapshots,
+            trail=[*state.trail, (spent, least)],
+            fit=fit,
+            damping=now.damping,
+            previous_step=np.asarray(now.previous_step),
+        )
         if not math.isfinite(lowest.loss):
             return state
-        completed = state.get("completed", 0)  # starts that took all their steps
-        if self._steps_left(state) <= 0 and completed + 1 < options.starts:
-            return self._restarted(state | {"completed": completed + 1}, fit)
-        recent = state["trail"][state["changed"] :]
+        if self._steps_left(state) <= 0 and state.completed + 1 < options.starts:
+            return self._restarted(replace(state, completed=state.completed + 1), fit)
+        recent = state.trail[state.changed :]
         if len(recent) > 4 and recent[-5][1] < 2 * recent[-1][1]:
             fresh, trained = (
                 setup.assessor.residual(network, own) for own in (setup.assessor.clouds, clouds)
@@ -166,20 +181,20 @@ class LmStage(Stage):
             if cured := self._cured(state, fit, fresh > 3 * trained):
                 return cured
         if setup.sampler.is_adaptive:
-            rng = setup.rng(4, state["iteration"])
+            rng = setup.rng(4, state.iteration)
             clouds = setup.sampler.refreshed(
                 clouds, lambda fresh: setup.assessor.sizes(fit, fresh), rng, 0.08, 0.4
             )
-        return state | {"clouds": pack_clouds(clouds)}
+        return replace(state, clouds=clouds)
 
-    def _steps_left(self, state: State) -> float:
-        return (self._options.steps or math.inf) - (state["iteration"] - state["starts"][-1])
+    def _steps_left(self, state: LmState) -> float:
+        return (self._options.steps or math.inf) - (state.iteration - state.starts[-1])
 
-    def _tangent(self, fit: Fit, clouds: list[Cloud], state: State) -> tuple[Fit, float]:
+    def _tangent(self, fit: Fit, clouds: list[Cloud], state: LmState) -> tuple[Fit, float]:
         """The best function in the network's tangent plane, and the work spent on it."""
         assert isinstance(fit.model, DeepModel)
         # Undamped, it would stray between the training points.
-        more = self._clouds(fit.model, _TANGENT_OVERSAMPLING, self._setup.rng(6, state["iteration"]))
+        more = self._clouds(fit.model, _TANGENT_OVERSAMPLING, self._setup.rng(6, state.iteration))
         clouds = [
             old if len(old) < 3 else Cloud.joined([old, new]).with_measure(old.weights.sum())
             for old, new in zip(clouds, more, strict=True)
@@ -198,28 +213,28 @@ class LmStage(Stage):
             self._setup, oversampling * model.size / model.unknowns / len(model.frames), rng
         )
 
-    def _restarted(self, state: State, fit: Fit) -> State:
-        model, starts = fit.model, [*state["starts"], state["iteration"]]
+    def _restarted(self, state: LmState, fit: Fit) -> LmState:
+        model, starts = fit.model, [*state.starts, state.iteration]
         assert isinstance(model, DeepModel)
-        fresh = np.r_[model.initial(self._setup.rng(5, state["iteration"])), fit.parameters[model.size :]]
+        fresh = np.r_[model.initial(self._setup.rng(5, state.iteration)), fit.parameters[model.size :]]
         return self._anew(
-            state | {"damping": self._options.damping, "trail": [], "starts": starts}, fit.moved(fresh)
+            replace(state, damping=self._options.damping, trail=[], starts=starts), fit.moved(fresh)
         )
 
-    def _cured(self, state: State, fit: Fit, strays: bool) -> State | None:
+    def _cured(self, state: LmState, fit: Fit, strays: bool) -> LmState | None:
         """More points if the fit strays between them, else more units, else new weights if it is lost."""
         model = fit.model
         assert isinstance(model, DeepModel)
         can_grow = model.architecture.grow and 1.5 * model.wiring.size <= _MOST_PARAMETERS
-        if strays and not self._setup.sampler.is_fixed and state["oversampling"] < 6:
-            return self._anew(state | {"oversampling": 1.4 * state["oversampling"]}, fit)
-        restarts = len(state["starts"]) - 1 - state.get("completed", 0)
-        if not can_grow and state["trail"][-1][1] > _LOST and restarts < self._options.restarts:
+        if strays and not self._setup.sampler.is_fixed and state.oversampling < 6:
+            return self._anew(replace(state, oversampling=1.4 * state.oversampling), fit)
+        restarts = len(state.starts) - 1 - state.completed
+        if not can_grow and state.trail[-1][1] > _LOST and restarts < self._options.restarts:
             return self._restarted(state, fit)
         if not can_grow:
             return None
         width = math.ceil(1.3 * model.architecture.width)
-        wider, parameters = model.widened(fit.parameters, width, self._setup.rng(5, state["iteration"]))
+        wider, parameters = model.widened(fit.parameters, width, self._setup.rng(5, state.iteration))
         return self._anew(
             state, replace(fit, model=wider, parameters=np.r_[parameters, fit.parameters[model.size :]])
         )

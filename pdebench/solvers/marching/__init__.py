@@ -1,1 +1,1 @@
-"""Evolutions in one space dimension, solved slab by slab on patches that follow the solution."""
+"""Evolutions in one space dimension: space-time spectral elements, fitted by least squares slab by slab."""

@@ -13,7 +13,7 @@ from pdebench.formulas.switches import switches
 from pdebench.formulas.symbolic import Expr, Field, field
 from pdebench.geometry.draws import fixed_draw
 from pdebench.problems.problem import MEASURED, Condition, Kind, Side, highest_orders
-from pdebench.sampling.rim import surface_of
+from pdebench.sampling.surface import surface_of
 
 _SURVEY = 256
 _FEWEST_CELLS = 4

@@ -1,20 +1,20 @@
-"""One pass through the time, slab by slab: a first guess, Newton's method, and the verdict."""
+"""One pass through the time, slab by slab: a first guess, Newton's method, and the next slab's shape."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from pdebench.assembly.fit import Fit, Units, restore_fit
+from pdebench.assembly.fit import Fit, Units
 from pdebench.bases.slabs import Cells, SlabModel
 from pdebench.formulas.symbolic import evaluate_columns
+from pdebench.heartbeat import beat
 from pdebench.linalg.chain import ChainFactor
 from pdebench.solvers.correctors import corrected
 from pdebench.solvers.marching.line import Line
 from pdebench.solvers.marching.shaping import SHORTEST, next_shape
 from pdebench.solvers.marching.slab import Slab
-from pdebench.training.method import State
 
 _NEWTON_STEPS, _CORRECTORS = 5, 8
 _ROUND_GIGAFLOPS = 30.0
@@ -24,12 +24,30 @@ _MOST_ENTRIES = 30_000_000  # of one slab's Jacobian
 _OVERHEAD = 0.15  # gigaflops that stand for the rest of a Newton step
 
 
+class SolvedSlab(NamedTuple):
+    model: SlabModel
+    parameters: np.ndarray
+    misfit: float  # the root mean square over the line
+    inverse_norm: float  # of the triangular factor: how much error a unit of misfit may stand for
+
+
+@dataclass(frozen=True)
+class Pass:
+    """A pass under way, with the shape of its next slab."""
+
+    now: float
+    cells: Cells
+    duration: float
+    slabs: list[SolvedSlab] = field(default_factory=list)
+    iteration: int = 0
+    gigaflops: float = 0.0
+    is_stuck: bool = False
+
+
 class Try(NamedTuple):
-    fit: Fit | None  # None if the slab has to be tried again
+    slab: SolvedSlab | None  # None if it has to be tried again
     cells: Cells  # of the next try
     duration: float
-    misfit: float  # the root mean square over the line
-    inverse_norm: float  # how much error a unit of misfit may stand for
     gigaflops: float
 
 
@@ -44,49 +62,30 @@ class March:
     def degrees(self) -> tuple[int, int]:
         return round(4 + self.line.equations.space.order + 0.85 * self.digits), round(4.5 + 0.5 * self.digits)
 
-    def begun(self) -> State:
-        first = {
-            "now": self.line.start,
-            "cells": self.line.first_cells()._asdict(),
-            "duration": self._longest,
-        }
-        return first | {"slabs": [], "iteration": 0, "gigaflops": 0.0, "is_stuck": False}
+    def begun(self) -> Pass:
+        return Pass(self.line.start, self.line.first_cells(), self._longest)
 
-    def continued(self, march: State) -> State:
+    def continued(self, march: Pass) -> Pass:
         """After about a second's work, or at the end of the time."""
-        slabs, now = list(march["slabs"]), march["now"]
-        cells, duration = Cells(**march["cells"]), march["duration"]
-        before = restore_fit(self.line.equations, slabs[-1] | {"units": vars(self.units)}) if slabs else None
+        slabs, now, cells, duration = list(march.slabs), march.now, march.cells, march.duration
         most_cells = _MOST_ENTRIES / (self.units.scales.shape[1] * np.prod(np.add(self.degrees, 1))) ** 2
         spent, tries, failures, is_stuck = 0.0, 0, 0, False
         while now < self.line.end and (failures or spent < _ROUND_GIGAFLOPS) and not is_stuck:
-            fit, cells, duration, misfit, inverse_norm, work = self._attempt(before, now, cells, duration)
-            spent, tries, failures = spent + work, tries + 1, 0 if fit else failures + 1
-            if fit:
-                before, model = fit, fit.model.describe()
-                slabs.append(
-                    {
-                        "model": model,
-                        "parameters": fit.parameters,
-                        "misfit": misfit,
-                        "inverse_norm": inverse_norm,
-                    }
-                )
-                now = float(model["times"][-1])
+            beat()
+            before = Fit(slabs[-1].model, slabs[-1].parameters, self.units) if slabs else None
+            solved, cells, duration, work = self._attempt(before, now, cells, duration)
+            spent, tries, failures = spent + work, tries + 1, 0 if solved else failures + 1
+            if solved:
+                slabs.append(solved)
+                now = float(solved.model.times[-1])
             is_stuck = (
                 failures > _MOST_FAILURES
                 or len(cells.left) > most_cells
                 or duration < SHORTEST * self._longest
             )
-        return {
-            "now": now,
-            "cells": cells._asdict(),
-            "duration": duration,
-            "slabs": slabs,
-            "iteration": march["iteration"] + tries,
-            "gigaflops": march["gigaflops"] + spent,
-            "is_stuck": bool(is_stuck),
-        }
+        return Pass(
+            now, cells, duration, slabs, march.iteration + tries, march.gigaflops + spent, bool(is_stuck)
+        )
 
     @property
     def _longest(self) -> float:
@@ -103,13 +102,14 @@ class March:
         with np.errstate(all="ignore"):
             parameters, residuals, factor, work = _newton(slab, self._guess(slab, before), 10**-self.digits)
         if factor is None:
-            return Try(None, cells, (end - start) / 3, np.inf, np.inf, work)
+            return Try(None, cells, (end - start) / 3, work)
         fit, misfits = Fit(model, parameters, self.units), slab.misfits(residuals)
         is_good, cells, duration = next_shape(line, fit, misfits, 10**-self.digits)
         noise = np.random.default_rng(0).normal(size=(len(slabs), model.size // len(slabs)))
         inverse_norm = np.linalg.norm(factor.back_substitute(noise)) / np.linalg.norm(noise)
         misfit = np.sqrt(model.cells.widths @ misfits**2 / line.length)
-        return Try(fit if is_good else None, cells, duration, float(misfit), float(inverse_norm), work)
+        solved = SolvedSlab(model, parameters, float(misfit), float(inverse_norm))
+        return Try(solved if is_good else None, cells, duration, work)
 
     def _guess(self, slab: Slab, before: Fit | None) -> np.ndarray:
         """The values at the slab's start, plus whatever change the guide shows."""
@@ -148,6 +148,7 @@ def _newton(
     slab.weigh(guess)
     parameters, residuals, work = guess, slab.residuals(guess), 0.0
     for _ in range(_NEWTON_STEPS):
+        beat()
         jacobian = slab.jacobian(parameters)
         factor, work = jacobian.factorize(), work + jacobian.gigaflops + _OVERHEAD
         step = -factor.solve(jacobian.transposed_times(residuals))

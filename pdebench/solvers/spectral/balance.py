@@ -4,13 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from pdebench.assembly.fit import restore_fit
 from pdebench.errors import InputError
 from pdebench.formulas.symbolic import symbol
 from pdebench.problems.problem import Part
+from pdebench.solvers.setup import Setup
+from pdebench.solvers.spectral.guide import brief_solve
 from pdebench.solvers.spectral.pilot import rough_solution
-from pdebench.solvers.spectral.stage import brief_solve
-from pdebench.solvers.stage import Setup
 
 _SLACK = "(imbalance)"
 
@@ -28,9 +27,9 @@ def check_balance(setup: Setup) -> None:
         )
         relaxed = setup.for_problem(replace(problem, parts=parts, guesses={_SLACK: 0.0}))
         best = brief_solve(relaxed, rough_solution(relaxed))
-        fit = restore_fit(relaxed.equations, best["fit"])
+        fit = best.fit
         without = relaxed.assessor.residual(fit.moved(np.r_[fit.parameters[:-1], 0]), relaxed.assessor.clouds)
-        if without > max(100 * best["verdict"]["residual"], 1e-7):
+        if without > max(100 * best.estimate.residual, 1e-7):
             equation = problem.interiors[0].conditions[_conserving(problem.interiors[0], unknown)]
             raise InputError(
                 f"{problem.source.label}: the problem has no solution. Only derivatives of "

@@ -1,21 +1,25 @@
-"""Newton's method seldom finds a long nonlinear evolution from a constant. It does from a shorter one."""
+"""Continuation in the length of the span.
+
+Newton's method seldom finds a long nonlinear evolution from a constant. It does from a shorter one.
+"""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
-from pdebench.assembly.fit import Fit, restore_fit
+from pdebench.assembly.fit import Fit
 from pdebench.assembly.weighting import unweighted
 from pdebench.bases.families import Polynomials
 from pdebench.bases.spectral import SpectralModel
+from pdebench.estimates.estimate import Approximation
 from pdebench.geometry.draws import fixed_draw
 from pdebench.problems.problem import Problem
+from pdebench.solvers.setup import Setup
 from pdebench.solvers.spectral.pilot import rough_solution
-from pdebench.solvers.spectral.stage import SpectralOptions, SpectralStage
-from pdebench.solvers.stage import Setup, Stage
-from pdebench.training.method import State
+from pdebench.solvers.spectral.stage import SpectralOptions, SpectralStage, SpectralState
+from pdebench.solvers.stage import Stage, Summary
 
 _FIRST_STEP, _LEAST_STEP = 1 / 16, 1 / 500
 _SOLVED = 1e-4  # the residual at which a shorter problem has done its job
@@ -34,82 +38,96 @@ def is_initial_value_problem(problem: Problem) -> bool:
     )
 
 
-class WithContinuation(Stage):
-    """The spectral stage. Stuck on a nonlinear initial value problem, it lengthens the span in steps.
+@dataclass(frozen=True)
+class Span:
+    """A shorter problem under way. Lengths are shares of the whole span."""
 
-    Meanwhile `march` holds the state on the current span, and the fit on the last span that was solved.
-    """
+    solved: float
+    fit: Fit | None  # on the span that is solved
+    step: float
+    share: float
+    inner: SpectralState
 
-    def __init__(self, setup: Setup, options: SpectralOptions, most_steps: int | None) -> None:
-        self._setup, self._options = setup, options
-        self._whole = SpectralStage(setup, options, most_steps)
-        self._applies = not setup.equations.is_linear and is_initial_value_problem(setup.equations.problem)
-        self._on = lru_cache(maxsize=3)(
-            lambda share: setup.for_problem(setup.equations.problem.shortened(share))
-        )
 
-    def start(self, rough: State) -> State:
-        return self._whole.start(rough) | {"march": None, "has_marched": not self._applies}
+@dataclass(frozen=True, kw_only=True)
+class ContinuedState(SpectralState):
+    span: Span | None = None
+    has_continued: bool = False
 
-    def is_finished(self, state: State) -> bool:
-        return state["march"] is None and self._whole.is_finished(state)
 
-    def promise(self, state: State) -> float:
-        return self._whole.promise(state)
+class WithContinuation(Stage[ContinuedState]):
+    """The spectral stage. Stuck on a nonlinear initial value problem, it lengthens the span in steps."""
 
-    def may_overtake(self, state: State, estimate: float) -> bool:
-        return self._whole.may_overtake(state, estimate)
+    name, state_type = "spectral", ContinuedState
 
-    def advance(self, state: State) -> State:
-        if state["march"] is not None:
-            return self._marched(state)
-        state, residuals = self._whole.advance(state), state["residuals"]
-        is_stuck = len(residuals) > 2 and min(state["residuals"]) > max(min(residuals[:-1]) / 3, 1e-2)
-        if state["has_marched"] or not is_stuck:
+    def __init__(
+        self, setup: Setup, options: SpectralOptions, most_steps: int | None, impatient: bool = False
+    ) -> None:
+        self._setup, self._options, problem = setup, options, setup.equations.problem
+        # Marching does better in time, but steady patches would solve an oscillator all at once too.
+        is_needed = not (impatient and problem.time)
+        self._applies = is_needed and not setup.equations.is_linear and is_initial_value_problem(problem)
+        self._whole = SpectralStage(setup, options, most_steps, impatient and not self._applies)
+        self._on = lru_cache(maxsize=3)(lambda share: setup.for_problem(problem.shortened(share)))
+
+    def start(self, guess: Approximation | None) -> ContinuedState:
+        return ContinuedState(**vars(self._whole.start(guess)))
+
+    def is_finished(self, state: ContinuedState) -> bool:
+        return state.span is None and self._whole.is_finished(state)
+
+    def summary(self, state: ContinuedState, fit: Fit) -> Summary:
+        return self._whole.summary(state, fit)
+
+    def advance(self, state: ContinuedState) -> ContinuedState:
+        if state.span is not None:
+            return self._continued(state, state.span)
+        state, before = self._whole.advance(state), state.residuals
+        is_stuck = len(before) > 2 and min(state.residuals) > max(min(before[:-1]) / 3, 1e-2)
+        if state.has_continued or not (self._applies and is_stuck):
             return state
-        return state | {"has_marched": True, "march": self._step_from(0.0, None, _FIRST_STEP)}
+        return replace(state, has_continued=True, span=self._step_from(0.0, None, _FIRST_STEP))
 
-    def _step_from(self, solved: float, fit: State | None, step: float) -> State:
+    def _step_from(self, solved: float, fit: Fit | None, step: float) -> Span:
         share = min(solved + step, 1.0)
         setup = self._on(share)
-        first = (
-            rough_solution(setup)
-            if fit is None
-            else {"fit": _extended(self._on(solved), fit, setup).as_state()}
+        first = rough_solution(setup).fit if fit is None else _extended(self._on(solved), fit, setup)
+        return Span(solved, fit, step, share, SpectralState(fit=first, has_layers=True))
+
+    def _continued(self, state: ContinuedState, span: Span) -> ContinuedState:
+        # A stored fit has the frames of the whole span.
+        before = replace(span.inner, fit=_framed(span.inner.fit, self._on(span.share)))
+        inner = SpectralStage(self._on(span.share), self._options, None).advance(before)
+        assert inner.best
+        state = replace(
+            state,
+            iteration=state.iteration + inner.iteration - before.iteration,
+            gigaflops=state.gigaflops + inner.gigaflops - before.gigaflops,
+            next_gigaflops=inner.next_gigaflops,
         )
-        inner = SpectralStage(setup, self._options, None).start(first) | {"has_corners": True}
-        return {"solved": solved, "fit": fit, "step": step, "share": share, "inner": inner}
-
-    def _marched(self, state: State) -> State:
-        march = state["march"]
-        before = march["inner"]
-        inner = SpectralStage(self._on(march["share"]), self._options, None).advance(before)
-        state = state | {key: state[key] + inner[key] - before[key] for key in ("iteration", "gigaflops")}
-        state["next_gigaflops"], residuals = inner["next_gigaflops"], inner["residuals"]
-        if residuals[-1] < _SOLVED and march["share"] == 1:
-            return state | {
-                "march": None,
-                "fit": inner["best"]["fit"],
-                "residuals": [],
-                "snapshots": [],
-                "can_grow": True,
-            }
-        if (
-            state["gigaflops"] + state["next_gigaflops"] > self._options.gigaflops / 4
-            or march["step"] < _LEAST_STEP
-        ):
-            return state | {"march": None}
+        residuals = inner.residuals
+        if residuals[-1] < _SOLVED and span.share == 1:
+            return replace(
+                state, span=None, fit=inner.best.fit, residuals=[], sizes=[], snapshots=[], can_grow=True
+            )
+        if state.gigaflops + state.next_gigaflops > self._options.gigaflops / 4 or span.step < _LEAST_STEP:
+            return replace(state, span=None)
         if residuals[-1] < _SOLVED:
-            step = march["step"] * (1.5 if inner["iteration"] < 8 else 1)
-            return state | {"march": self._step_from(march["share"], inner["best"]["fit"], step)}
-        if not inner["can_grow"] or (len(residuals) > 2 and residuals[-1] > residuals[-3] / 2):
-            return state | {"march": self._step_from(march["solved"], march["fit"], march["step"] / 2.5)}
-        return state | {"march": march | {"inner": inner}}
+            step = span.step * (1.5 if inner.iteration < 8 else 1)
+            return replace(state, span=self._step_from(span.share, inner.best.fit, step))
+        if not inner.can_grow or (len(residuals) > 2 and residuals[-1] > residuals[-3] / 2):
+            return replace(state, span=self._step_from(span.solved, span.fit, span.step / 2.5))
+        return replace(state, span=replace(span, inner=inner))
 
 
-def _extended(short: Setup, solved: State, long: Setup) -> Fit:
+def _framed(fit: Fit, setup: Setup) -> Fit:
+    assert isinstance(fit.model, SpectralModel)
+    return replace(fit, model=replace(fit.model, frames=setup.equations.frames))
+
+
+def _extended(short: Setup, solved: Fit, long: Setup) -> Fit:
     """The polynomials closest to a solution that is held still after its span ends."""
-    old, equations = restore_fit(short.equations, solved), long.equations
+    old, equations = _framed(solved, short), long.equations
     assert isinstance(old.model, SpectralModel)
     stretch = min(math.sqrt(equations.problem.share / short.equations.problem.share), 1.3)
     families = [
@@ -124,9 +142,7 @@ def _extended(short: Setup, solved: State, long: Setup) -> Fit:
     model = replace(old.model.with_families(families), frames=equations.frames)
     fit = Fit(model, np.zeros(model.size), old.units)
     counts = long.sampler.counts([2 * model.functions(region) for region in equations.regions])
-    clouds = long.sampler.crowded(counts, long.rng(7), [[]] * len(equations.regions), chebyshev=True)[
-        : len(families)
-    ]
+    clouds = long.sampler.graded(counts, long.rng(7), chebyshev=True)[: len(families)]
     end = short.equations.problem.bounds()[1][-1]
     held = [
         replace(cloud, points=np.c_[cloud.points[:, :-1], cloud.points[:, -1].clip(max=end)])

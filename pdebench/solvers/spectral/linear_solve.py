@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pdebench.assembly.system import System
+from pdebench.heartbeat import beat
 from pdebench.linalg.dense import Triangle
 from pdebench.solvers.levenberg_marquardt import LmOptions, begin, step
 
@@ -34,6 +35,7 @@ def solve_weights(system: System, parameters: np.ndarray, is_linear: bool, most_
     gentle = 0.0 if is_linear else 1e-5 * min(now.loss, 1e-2)
     now, steps = replace(now, damping=gentle), 0
     while steps < (1 if is_linear else most_steps):
+        beat()
         before, steps = now, steps + 1
         now = step(system, now, options, ridge=_RIDGE if is_linear else _NEWTON_RIDGE)
         if not isinstance(now.factor, Triangle):

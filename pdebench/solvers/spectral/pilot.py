@@ -10,29 +10,28 @@ from pdebench.assembly.weighting import Weighting
 from pdebench.bases.families import Polynomials
 from pdebench.bases.spectral import SpectralModel
 from pdebench.errors import InputError
-from pdebench.estimates.assessor import as_state
+from pdebench.estimates.estimate import Approximation
 from pdebench.geometry.cloud import Cloud
 from pdebench.sampling.sampler import Sampler, SamplerOptions
+from pdebench.solvers.setup import Setup
 from pdebench.solvers.spectral.linear_solve import solve_weights
-from pdebench.solvers.stage import Setup
-from pdebench.training.method import State
 
 _DEGREES = {1: 24, 2: 7, 3: 5, 4: 4, 5: 3, 6: 3}  # by the number of variables; 2 beyond
 _ROUNDS = 6
 
 
-def rough_solution(setup: Setup) -> State:
+def rough_solution(setup: Setup) -> Approximation:
     equations = setup.equations
     dimension = len(equations.problem.variables)
     family = Polynomials((max(_DEGREES.get(dimension, 2), equations.space.order),) * dimension)
     model = SpectralModel(
         ((family,),) * len(equations.regions), equations.frames, len(equations.problem.unknowns)
     )
-    model = model.with_added([foci.holes for foci in setup.foci])
-    sampler, rng = Sampler(equations, setup.foci, "sobol", SamplerOptions()), setup.rng(0)
+    model = model.with_added([setup.singularities(region).holes for region in equations.regions])
+    sampler, rng = Sampler(equations, setup.singularities, "sobol", SamplerOptions()), setup.rng(0)
     counts = sampler.counts([3 * model.functions(region) + 200 for region in equations.regions])
-    clouds = sampler.crowded(counts, rng, [[]] * len(equations.regions), chebyshev=True)
-    weighting = Weighting(equations, setup.foci)
+    clouds = sampler.graded(counts, rng, chebyshev=True)
+    weighting = Weighting(equations, setup.singularities)
     fit = _first_fit(setup, model, clouds, weighting, rng)
     for remaining in reversed(range(_ROUNDS)):
         system = weighting.system(clouds, fit)
@@ -42,8 +41,8 @@ def rough_solution(setup: Setup) -> State:
         if not remaining or (remaining < _ROUNDS - 1 and mismatch(fit.units, units) < 2):
             break
         fit = in_units(fit, replace(units, data_weights=1 / units.largest_scales))
-    verdict, _ = setup.assessor.judge(fit, [], solved.factor, system.rows, units.largest_scales)
-    return as_state(fit, verdict)
+    estimate, _ = setup.assessor.assess(fit, [], solved.factor, system.rows, units.largest_scales)
+    return Approximation(fit, estimate)
 
 
 def _first_fit(

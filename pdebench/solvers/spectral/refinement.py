@@ -1,14 +1,14 @@
-"""Which degrees of a spectral model to raise."""
+"""p-refinement: which degrees of a spectral model to raise.
 
-from collections.abc import Iterator
+The saliency of a group of weights is that of Hassibi and Stork, Second order derivatives for network
+pruning: Optimal Brain Surgeon (1993). For a linear least-squares problem it is exact.
+"""
 
 import numpy as np
 from scipy.linalg import blas, qr
 
-from pdebench.assembly.system import System
-from pdebench.bases.singular import CornerPoles
 from pdebench.bases.spectral import SpectralModel
-from pdebench.linalg.dense import Triangle
+from pdebench.linalg.dense import Triangle, whitened
 
 Axis = tuple[int, int, int]  # region, family, and which of its degrees
 
@@ -35,21 +35,10 @@ def _loss_without(places: np.ndarray, parameters: np.ndarray, factor: Triangle) 
     first = places.min()  # R⁻ᵀ is lower triangular
     picks = np.zeros((len(parameters) - first, len(places)), order="F")
     picks[places - first, np.arange(len(places))] = 1
-    whitened = blas.dtrsm(1.0, factor.triangle[first:, first:], picks, trans_a=1, overwrite_b=True)
-    triangle = qr(whitened, mode="r", overwrite_a=True, check_finite=False)[0][: len(places)]
+    triangle = qr(
+        whitened(factor.triangle[first:, first:], picks), mode="r", overwrite_a=True, check_finite=False
+    )[0][: len(places)]
     return float(np.sum(blas.dtrsv(triangle, parameters[places], trans=1) ** 2))
-
-
-def strained_corners(model: SpectralModel, system: System, residuals: np.ndarray) -> Iterator[Axis]:
-    """The poles of each corner that holds much of the residual. The last poles say little about the next."""
-    squares = np.concatenate([(rows**2).sum(axis=0) for rows in system.split(residuals)])
-    points = np.concatenate([block.points[:, :2] for block in system.blocks])
-    for region, families in enumerate(model.families):
-        for index, family in enumerate(families):
-            if isinstance(family, CornerPoles):
-                is_close = np.linalg.norm(points - family.point, axis=1) < 0.02 * family.farthest
-                if squares[is_close].sum() > 0.08 * squares.sum():
-                    yield region, index, 0
 
 
 def refined(
@@ -58,13 +47,12 @@ def refined(
     """Raise the degrees whose gain stands out from `noise`, what any function gains by chance.
 
     The model about doubles, to no more than `most` parameters. After a stall the doubtful degrees rise too:
-    some pay only together, as poles do with the polynomials that cancel their far field.
+    some pay only together, as multipoles do with the polynomials that cancel their far field.
     """
-
     gains = {
         (region, index, axis): gain
         for (region, index, axis), gain in gains.items()
-        if model.families[region][index].may_rise(axis, has_stalled)
+        if model.families[region][index].degrees[axis] < model.families[region][index].highest(axis)
     }
     best = max(gains.values(), default=0)
     threshold = min(0.7 * noise, 0.1 * best) if has_stalled else min(6 * noise, 0.3 * best)
