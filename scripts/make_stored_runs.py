@@ -1,4 +1,4 @@
-"""Write tests/runs/format1: a small run of each method, with its values at a few points.
+"""Write a small run of each method in the present format, with its values at a few points.
 
 Folders that exist are kept. They stand for users' saved runs, so they are not made again.
 """
@@ -7,6 +7,8 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+
+from pdebench.runs.folder import FORMAT
 
 TESTS = Path(__file__).resolve().parents[1] / "tests" / "runs"
 POINTS = {
@@ -23,7 +25,7 @@ def main() -> None:
 
     pdebench = [sys.executable, "-m", "pdebench"]
     for method, (file, _) in SMALL_JOBS.items():
-        folder = Path("format1") / method
+        folder = Path(f"format{FORMAT}") / method
         if folder.exists():
             continue
         subprocess.run(

@@ -10,9 +10,10 @@ from small_jobs import SMALL_JOBS, result_in
 import pdebench
 
 STORED = Path(__file__).parent / "format1"
+ENRICHED = ["poles", "sources", "layer"]  # by the family that the solution holds
 
 
-@pytest.mark.parametrize("method", SMALL_JOBS)
+@pytest.mark.parametrize("method", [*SMALL_JOBS, *ENRICHED])
 def test_format_1_evaluates_and_resumes(command, tmp_path, method):
     folder = shutil.copytree(STORED / method, tmp_path / "run")
     stored = result_in(folder)
@@ -35,3 +36,41 @@ def test_format_1_evaluates_and_resumes(command, tmp_path, method):
     assert command("resume", folder).status == 0
     assert result_in(folder)["iterations"] == stored["iterations"]
     np.testing.assert_allclose(values(), expected, rtol=10 * stored["estimated_error"] + 1e-5)
+
+
+@pytest.mark.parametrize("name", [*ENRICHED, "turns"])
+def test_format_1_gives_the_same_numbers(name):
+    table = np.loadtxt(STORED / name / "values.csv", delimiter=",", skiprows=1)
+    np.testing.assert_allclose(
+        pdebench.load(STORED / name).solution.evaluate(table[:, :2]), table[:, 2:], rtol=1e-9
+    )
+
+
+def test_a_run_whose_stages_took_turns_goes_on_with_the_last(tmp_path):
+    folder = shutil.copytree(STORED / "turns", tmp_path / "run")
+    before = pdebench.load(folder)
+    after = pdebench.resume(folder, tol=1e-7)
+    assert (before.status, after.status, after.report["format"]) == ("interrupted", "converged", 2)
+    assert after.relative_l2 < 1e-7 and pdebench.load(folder).history[: len(before.history)] == before.history
+    assert after.history[len(before.history)]["estimated_error"] < 1e-3  # the first pass is not done again
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("poles", {"tol": 1e-13, "optimizer.steps": 5}),
+        ("sources", {"tol": 1e-13, "optimizer.steps": 5}),
+        ("spectral", {"tol": 1e-12}),
+        ("lm", {"optimizer.steps": 80}),
+        ("adam", {"optimizer.steps": 3500}),
+        ("rbf", {"tol": 1e-30}),
+    ],
+)
+def test_a_run_that_is_asked_for_more_ends_no_worse(tmp_path, name, settings):
+    folder = shutil.copytree(STORED / name, tmp_path / "run")
+    before = result_in(folder)
+    pdebench.resume(folder, settings)
+    after = pdebench.load(folder)
+    assert after.estimated_error <= before["estimated_error"]
+    assert after.report["iterations"] >= before["iterations"]
+    assert after.relative_l2 < 3 * before["relative_l2"]

@@ -4,12 +4,14 @@ import math
 import threading
 import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pdebench.heartbeat import beat
 from pdebench.runs.storage import load_tree, save_tree
 from pdebench.runs.verdict import verdict
 from pdebench.settings import Settings
@@ -101,3 +103,41 @@ def test_nested_compile_spans_count_once():
     for start, end in [(0, 1), (3, 4), (5, 6), (2, 7)]:
         clock._record("/jax/core/compile/jaxpr_trace_duration", start, end)
     assert clock.seconds()["compile"] == 16
+
+
+class Stalling(Halving):
+    """Its fourth step takes a minute on the clock `now`, with a beat every second."""
+
+    def __init__(self, now, at_second):
+        super().__init__()
+        self.now, self.at_second = now, at_second
+
+    def advance(self, state):
+        for _ in range(60 * (state["step"] == 3)):
+            self.now[0] += 1
+            self.at_second(self.now[0])
+            beat()
+        return super().advance(state)
+
+
+@pytest.mark.parametrize(
+    ("max_seconds", "signal_at", "ending", "seconds", "steps"),
+    [
+        (10, None, "max_seconds", 12, 3),
+        (None, 10, "signal", 12, 3),
+        (59, None, "max_seconds", 60, 4),  # a step that ends within the grace counts
+        (None, None, "finished", 60, 20),
+    ],
+)
+def test_a_long_step_shows_progress_and_is_abandoned_when_overdue(
+    monkeypatch, max_seconds, signal_at, ending, seconds, steps
+):
+    now, stop, shown, saved = [0.0], threading.Event(), [], []
+    for module in ("loop", "clock"):
+        monkeypatch.setattr(f"pdebench.training.{module}.time", SimpleNamespace(perf_counter=lambda: now[0]))
+    method = Stalling(now, lambda second: second == signal_at and stop.set())
+    settings = Settings(network=CHOICE, optimizer=CHOICE, sampler=CHOICE, max_seconds=max_seconds)
+    outcome, ended, history = train(method, settings, None, Clock(0), stop, saved.append, shown.append)
+    assert (ended, now[0], len(history), outcome.estimated_error) == (ending, seconds, steps, 2**-steps)
+    assert saved[-1].state["step"] == steps
+    assert [row["seconds"] for row in shown if row["iteration"] == 3][:6] == [0, 2, 4, 6, 8, 10]

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pdebench.heartbeat import listening
 from pdebench.linalg.dense import DenseJacobian, RowBlock
 from pdebench.solvers.levenberg_marquardt import LmOptions, begin, step
 
@@ -31,6 +32,20 @@ def test_bands_give_the_damped_least_squares_step(rows, columns, damping, seed):
     factor = jacobian.factorize(r, d, q, jacobian.column_norms())
     np.testing.assert_allclose(factor.step, np.linalg.lstsq(stacked, -np.r_[r, q], rcond=0)[0], atol=1e-5)
     np.testing.assert_allclose(factor.triangle.T @ factor.triangle, stacked.T @ stacked, atol=1e-10)
+
+
+@pytest.mark.parametrize("damping", [1.0, 1e-9], ids=["Cholesky", "QR"])
+def test_a_factorisation_in_pieces_beats_and_gives_the_same_factor(monkeypatch, damping):
+    rng, beats = np.random.default_rng(0), []
+    jacobian, r, d = dense(rng.normal(size=(300, 200))), rng.normal(size=300), np.full(200, damping)
+    whole = jacobian.factorize(r, d, 0 * d, jacobian.column_norms())
+    expected = whole.whiten(np.eye(200))
+    monkeypatch.setattr("pdebench.linalg.dense._CALL_OPERATIONS", 4e5)
+    with listening(lambda: beats.append(None)):
+        pieced = jacobian.factorize(r, d, 0 * d, jacobian.column_norms())
+    assert len(beats) >= 5
+    np.testing.assert_allclose(pieced.triangle, whole.triangle, atol=1e-11)
+    np.testing.assert_allclose(pieced.whiten(np.eye(200)), expected, atol=1e-11)
 
 
 def test_tiny_damping_reaches_rounding_level_where_normal_equations_cannot():
