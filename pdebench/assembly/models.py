@@ -5,6 +5,7 @@ from typing import Any
 
 from pdebench.assembly.equations import Equations
 from pdebench.bases.model import Frame, Model
+from pdebench.bases.piecewise import PiecewiseModel
 from pdebench.bases.slabs import SlabModel
 from pdebench.bases.spectral import SpectralModel
 from pdebench.networks.deep import ARCHITECTURES, DeepModel
@@ -28,6 +29,8 @@ def build_model(equations: Equations, description: dict[str, Any]) -> Model:
         return SpectralModel.from_description(description, equations.frames, unknowns)
     if kind == "patches":
         return SlabModel.from_description(description, unknowns)
+    if kind == "piecewise":
+        return PiecewiseModel(**{name: own for name, own in description.items() if name != "kind"})
     architecture = ARCHITECTURES[kind](**description["options"])
     network = deep_model(equations, kind, architecture, description["activation"])
     return TangentModel(network) if description.get("tangent") else network

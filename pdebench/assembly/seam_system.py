@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pdebench.assembly.formulation import SeamSites
-from pdebench.assembly.seams import Moments
+from pdebench.assembly.seams import EXACT, Moments
 from pdebench.linalg.multifrontal import Rows
 
 
@@ -65,6 +65,11 @@ class SeamSystem:
         for batch, places in zip(self._batches, self._places, strict=True):
             np.add.at(total, places, batch.residuals(weights))
         return total * self._weights[:, None]
+
+    def leak(self, residuals: np.ndarray) -> float:
+        """The sum of the mortars' mean misfits, which is 0 unless the conditions contradict each other."""
+        rows = [places[:, own.moments.mean_rows] for own, places in zip(self._batches, self._places, strict=True)]
+        return float(np.abs(residuals[np.unique(np.concatenate(rows, axis=None))]).sum() / EXACT)
 
 
 def _add(rows: Rows, patch: int, block: np.ndarray) -> None:

@@ -17,7 +17,7 @@ from pdebench.bases import legendre
 from pdebench.bases.piecewise import places_in
 from pdebench.patches.tiling import Tiling
 
-_EXACT = 1e4  # the weight of a moment that is to hold exactly; its square divides the leak
+EXACT = 1e4  # the weight of a moment that is to hold exactly; its square divides the leak
 _MORTAR_MOMENTS = 3  # 1 and s for force and moment, and s² for how a curve departs from its chord
 _FAR_REACHING = 4.0  # the weight of the third on a straight mortar: it is felt further away than higher ones
 _READING = 1e-6  # readings fix only what the equations leave free, so noise cannot bend the solution
@@ -31,6 +31,7 @@ class Moments(NamedTuple):
     beyond: np.ndarray  # [seams, conditions]: the weight of what a seam's own moments do not show
     order: np.ndarray  # of the rows, among conditions × moments
     own_rows: int
+    mean_rows: np.ndarray  # those of the mortar's lowest moment
 
     def rows(self, values: np.ndarray) -> np.ndarray:
         """Not yet weighted. From [seams, conditions, points, columns] to [seams, rows, columns]."""
@@ -58,15 +59,15 @@ def moments_of(seams: SeamSites, slopes: np.ndarray, sizes: Sizes) -> Moments:
     terms = typical.sum(axis=0) @ wavenumbers[:, None] ** orders[:, None]
     weights = np.sqrt(degrees + 1) / np.where(terms > 0, terms, np.inf) * (_READING if seams.kind == "data" else 1)
     beyond, weights = weights[..., -1], weights[..., :-1]
-    weights[..., count : count + 2] *= _EXACT
-    weights[..., count + 2 :] *= _FAR_REACHING + _EXACT * seams.mortars.bends[:, None, None]
+    weights[..., count : count + 2] *= EXACT
+    weights[..., count + 2 :] *= _FAR_REACHING + EXACT * seams.mortars.bends[:, None, None]
 
     places = np.arange(weights.shape[1] * (count + shared + 2 * bool(seams.held_at_ends))).reshape(weights.shape[1], -1)
     order = [places[:, :count], places[:, count : count + shared], places[: seams.held_at_ends, count + shared :]]
     if seams.held_at_ends:  # the two lowest moments of the derivative along the mortar, by parts
         functionals.append(on_mortar[:, :2] * (np.eye(2, means.shape[1]).T @ [-0.5, 0.5]))
         weights = np.concatenate([weights, weights[..., [count, count]]], axis=2)
-    return Moments(np.concatenate(functionals, axis=1), weights, beyond, np.concatenate(order, axis=None), order[0].size)
+    return Moments(np.concatenate(functionals, axis=1), weights, beyond, np.concatenate(order, axis=None), order[0].size, order[0].size + np.arange(0, order[1].size, shared or 1))
 
 
 def seam_rows(
@@ -86,11 +87,11 @@ def seam_rows(
     return blocks
 
 
-def seam_misfits(seams: SeamSites, moments: Moments, residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """By seam, the square of the misfit, and the mean misfit: what leaks."""
+def seam_misfits(seams: SeamSites, moments: Moments, residuals: np.ndarray) -> np.ndarray:
+    """By seam, the square of the misfit."""
     count, means = seams.moments, seams.sites.rule.weights
     shown = residuals @ moments.functionals[:, :count].swapaxes(1, 2)
     rest = residuals - shown @ legendre.tabulate(2 * seams.sites.rule.shares[..., None] - 1, count - 1)[0]
     unseen = (rest**2 @ (means / means.sum(axis=1, keepdims=True))[..., None])[..., 0] * moments.beyond**2
     weighted = shown * moments.weights[..., :count]
-    return (weighted**2).sum(axis=(1, 2)) + unseen.sum(axis=1), np.abs(weighted[..., 0]).sum(axis=1)
+    return (weighted**2).sum(axis=(1, 2)) + unseen.sum(axis=1)

@@ -35,13 +35,13 @@ def outcome(setup: Setup, best: Approximation, summary: Summary) -> Outcome:
         solution=to_tree(fit),
         estimated_error=estimate.total,
         at_rounding_level=best.at_rounding_level(300),
-        doubt=_unidentified(setup, fit, estimate) or _doubt(problem, estimate),
+        doubt=_unidentified(setup, fit, estimate) or summary.doubt or _doubt(problem, estimate),
         notes=[
             f"The solution is free up to a constant, and was pinned: {text}."
             for text in details.get("pinned", [])
         ],
         details=details | summary.details,
-        figures={"points": summary.points},
+        figures={"points": summary.points} | summary.figures,
     )
 
 

@@ -11,7 +11,6 @@ from typing import Generic, NamedTuple, TypeVar
 T = TypeVar("T")
 
 _FIRST_CURVATURE = 30.0  # the next step's length over the square of the first's, until two have been seen
-_MOST_RISES = 2  # steps that are no shorter than the shortest before them
 
 
 class Move(NamedTuple, Generic[T]):
@@ -20,8 +19,11 @@ class Move(NamedTuple, Generic[T]):
     enough: float  # the distance from the root that no longer matters
 
 
-def newton(step: Callable[[T], Move[T] | None], start: T, most_steps: int) -> tuple[T, float] | None:
-    """The root and its likely distance from the last iterate, or None if the steps do not shrink."""
+def newton(step: Callable[[T], Move[T] | None], start: T, most_steps: int, most_rises: int) -> tuple[T, float] | None:
+    """The root and its likely distance from the last iterate, or None if the steps do not shrink.
+
+    A rise is a step that is hardly shorter than the shortest before it.
+    """
     lengths, rises = list[float](), 0
     for _ in range(most_steps):
         move = step(start)
@@ -33,7 +35,7 @@ def newton(step: Callable[[T], Move[T] | None], start: T, most_steps: int) -> tu
         if remainder <= enough and (contraction < 0.5 or length <= enough / 10):
             return start, remainder
         rises += length > 0.9 * min(lengths, default=math.inf)
-        if rises > _MOST_RISES or length > 3 * min(lengths, default=math.inf):
+        if rises > most_rises or length > (1 + most_rises) * max(lengths, default=math.inf):
             return None
         lengths.append(length)
     return None

@@ -28,6 +28,8 @@ class Summary:
 
     details: dict[str, Any] = field(default_factory=dict)  # entries of result.json
     points: dict[str, np.ndarray] = field(default_factory=dict)  # by part, for the plot
+    figures: dict[str, np.ndarray] = field(default_factory=dict)  # what else the plots need
+    doubt: str | None = None  # a reason to distrust the fit that its estimate does not show
 
 
 S = TypeVar("S", bound=StageState)

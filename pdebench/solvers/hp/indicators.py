@@ -15,7 +15,11 @@ from pdebench.solvers.hp.space import Space
 from pdebench.solvers.hp.step import Step
 
 EPSILON = float(np.finfo(float).eps)
-_POLLUTION = 0.1
+import os
+def E(n,v): return float(os.environ.get(n,v))
+# The error that a unit of misfit stands for: in its patch, and elsewhere. A tip's misfit lies in its low moments.
+_LOCAL, _POLLUTION, _TIP_POLLUTION = E("LOC",0.2), E("POL",0.05), E("TIP",1.0)
+_SLACK = 1e-4  # the share of the misfit that the finite weight of the exact moments lets through
 _NOISE = 30 * EPSILON  # of a patch's values: a misfit below this is rounding
 
 
@@ -28,7 +32,9 @@ class Indicators:
     pollution: np.ndarray  # and its weight in the error that it causes elsewhere
     rates: np.ndarray  # the logarithm of the factor that one more degree gains
     is_noise: np.ndarray
+    rounding: float  # of the solution's own digits
     leak: float  # what the conservation laws miss
+    response: float  # the relative change of the solution for a random misfit of norm 1
     scales: np.ndarray  # by unknown: what its error is relative to
     blocks: np.ndarray  # by part, the norm of its misfits
 
@@ -59,18 +65,17 @@ def examine(space: Space, step: Step, before: Iterate, origin: Origin) -> tuple[
     highest = np.take_along_axis(step.spectra, (degrees - lags)[..., None] - np.arange(4), axis=2) / units[..., None]
     # Two degrees at a time, since a symmetric solution has only every other one.
     tails, lower = (np.linalg.norm(highest[..., k : k + 2], axis=(1, 2)) + 1e-300 for k in (0, 2))
-    squares, blocks, leak = inside**2, np.zeros(len(space.formulation.terms)), 0.0
+    squares, blocks = inside**2, np.zeros(len(space.formulation.terms))
     np.add.at(blocks, space.tiling.regions, squares)
     for seams, moments in zip(space.seams, step.moments, strict=True):
         if seams.kind != "data":
             sites, now = seams.sites, step.iterate
             residuals = sites.residuals(sites.jets(now.polynomials), now.offsets, now.constants, origin)
-            misfits, leaks = seam_misfits(seams, moments, residuals)
+            misfits = seam_misfits(seams, moments, residuals)
             # The patch that is less resolved is to blame.
             blame = (tails[sites.patches] / tails[sites.patches].max(axis=0)) ** 2
             np.add.at(squares, sites.patches, misfits * blame / blame.sum(axis=0))
             np.add.at(blocks, sites.which, misfits)
-            leak += leaks.sum()
     misfits = np.sqrt(squares + (0.3 * tails * np.minimum(tails / lower, 1) ** 0.5) ** 2)
 
     natural, scales = np.sqrt(space.mean(units**2)), scales_of(space, step)
@@ -80,15 +85,18 @@ def examine(space: Space, step: Step, before: Iterate, origin: Origin) -> tuple[
     curved = np.linalg.norm(step.spectra[..., 2:] / units[..., None], axis=(1, 2))
     rates = (np.log(lower / tails) / 2 + np.log(curved / misfits + 1e-300) / (space.degrees - 1)) / 2
     levels = (np.abs(step.iterate.offsets) + np.abs(step.spectra).sum(axis=2) + scales) / units
-    dual = np.linalg.norm(step.dual[..., 2:] * (lags == 0)[..., None], axis=2)
-    pollution = (dual / (space.deviation(step.dual).max() + 1e-300)).max(axis=1)
+    # The dual problem is −Δz = a wave of size 1 / extent², in the same units as the misfits.
+    dual = np.linalg.norm(step.dual[..., 2:] / units[..., None] * (lags == 0)[..., None], axis=(1, 2))
+    pollution = np.where(space.tiling.is_tip, _TIP_POLLUTION, _POLLUTION) * dual / (space.filling * relative)
     indicators = Indicators(
         errors=misfits * relative,
-        reach=_reach(space),
-        pollution=_POLLUTION * pollution,
+        reach=_LOCAL * _reach(space),
+        pollution=pollution,
         rates=np.clip(np.nan_to_num(rates), 0.1, 2.5),
         is_noise=misfits < _NOISE * levels.max(axis=1) / step.sizes.softness,
-        leak=float(leak * (natural / scales).max()),
+        rounding=2 * EPSILON * float(space.mean(levels * units / scales).max()),
+        leak=float(max(step.leak - _SLACK * np.linalg.norm(misfits), 0) * (natural / scales).max()),
+        response=float((step.response / natural).max()),
         scales=scales,
         blocks=np.sqrt(blocks),
     )

@@ -28,14 +28,16 @@ _PROBING_ORDER = 4  # of the derivatives that show where and which way a solutio
 
 
 def refined(
-    formulation: Formulation, tiling: Tiling, solution: Polynomials, indicators: Indicators, goal: float
+    formulation: Formulation, tiling: Tiling, solution: Polynomials, indicators: Indicators, gain: float
 ) -> tuple[Tiling, np.ndarray, np.ndarray]:
-    """The patches that should bring the indicators' total to `goal`, their degrees, and their parents."""
+    """The patches that should divide the indicators' total by `gain`, their degrees, and their parents."""
     degrees, rates, tiler = solution.degrees, indicators.rates, formulation.tiler
+    goal = indicators.total() / gain + 1e-300
     needs = np.log(_gains(indicators, goal))
     digits = -math.log10(goal)
     most = min(round(formulation.least_degree + E("PM0",2) + E("PM",1.0) * digits), 22) + 8 * (formulation.dimension == 1)
     raised = degrees + np.ceil(needs / rates - 0.2).astype(int)
+    raised += not needs.any()  # nothing but rounding is left, and one more degree confirms it
     can_shrink = tiling.sizes > 4 * tiler.smallest
     is_graded = (needs > 0.5) & tiling.is_tip & ((rates < _SINGULAR) | (raised > most)) & can_shrink
     is_halved = (needs > 0.5) & ~is_graded & ((rates < _SLOW) | (raised > most)) & can_shrink

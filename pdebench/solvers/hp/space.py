@@ -35,12 +35,21 @@ class Space:
         return np.minimum(self.relative_sizes / _FADE_BELOW, 1)[:, None] ** lags
 
     @cached_property
-    def measures(self) -> np.ndarray:
-        """[patches, unknowns]: each patch's share in the mean square of each unknown."""
+    def _areas(self) -> np.ndarray:
         areas = np.zeros(len(self))
         for sites, *_ in self.interiors:
             areas[sites.rule.members] = sites.rule.weights.sum(axis=1)
-        shares = areas[:, None] * self.fades**2
+        return areas
+
+    @property
+    def filling(self) -> float:
+        """The domain's measure, in units of its extent."""
+        return float(self._areas.sum() / self.formulation.tiler.extent**self.formulation.dimension)
+
+    @cached_property
+    def measures(self) -> np.ndarray:
+        """[patches, unknowns]: each patch's share in the mean square of each unknown."""
+        shares = self._areas[:, None] * self.fades**2
         return shares / shares.sum(axis=0)
 
     def mean(self, by_patch: np.ndarray) -> np.ndarray:

@@ -32,6 +32,7 @@ class Step:
     spectra: np.ndarray
     dual: np.ndarray  # the spectra of the solution for a smooth source and no other data
     response: np.ndarray  # by unknown: the change of the solution for a random misfit of norm 1
+    leak: float  # the sum of what the mortars' means miss
     sizes: Sizes
     moments: list[Moments]
     inference: Inference | None
@@ -48,7 +49,7 @@ class Stepper:
         # Each point condition may stand for a balance, which the dual source has to keep.
         self._duals = 1 + sum(len(terms.residuals) for terms in equations.terms if terms.part.kind == "point")
 
-    def step(self, about: Iterate, scales: np.ndarray) -> Step | None:
+    def step(self, about: Iterate, scales: np.ndarray, infers: bool) -> Step | None:
         """`scales` are the sizes of the unknowns. None if anything is not finite."""
         space = self._space
         local = [self._eliminated(*own, about, scales) for own in space.interiors]
@@ -75,7 +76,7 @@ class Stepper:
         mixing[0, 0], inference = 1, None
         physics = residuals[:, -self._duals :]
         mixing[-self._duals :, 1] = np.linalg.eigh(physics.T @ physics)[1][:, 0]
-        if len(constants) and not self._origin.share:
+        if infers:
             readings = [(own.seams, own.residuals(weights)[:, 0]) for own in joined if own.seams.kind == "data"]
             inference = infer(readings, constants)
             mixing[1 : 1 + len(constants), 0], mixing[1 : 1 + len(constants), 2:] = inference.change, inference.roots
@@ -89,6 +90,7 @@ class Stepper:
             spectra[0],
             spectra[1],
             np.sqrt(space.mean((spectra[-1] ** 2).sum(axis=2))),
+            system.leak(system.residuals(weights) @ mixing[:, 0]),
             sizes,
             [own.moments for own in joined],
             inference,
@@ -105,7 +107,7 @@ class Stepper:
         by_size = space.relative_sizes[members, None] ** ((structure.order - sites.points.shape[-1]) / 2)
         own_scales = scales * self._factors[members] * by_size
         sizes = patch_sizes(slopes, space.tiling.axes[members], own_scales, structure, degree, sites.order)
-        sources = self._dual_sources(sites, structure, slopes, scales * self._factors[members] ** 2)
+        sources = self._dual_sources(sites, structure, slopes, scales * self._factors[members] ** 2 * sizes.softness[:, None])
         rights = np.concatenate([right[:, :, None], -by_constant, sources], axis=2)
         return kernels(space.tiling, sites.rule, structure, degree, sites.order, slopes, rights, sizes.units), sizes
 
@@ -113,7 +115,7 @@ class Stepper:
         """Long waves that share no symmetry with the problem, and so excite every singularity."""
         lower, upper = self._space.formulation.equations.problem.bounds()
         orders = legendre.indices(sites.order, len(lower)).sum(axis=1)
-        gains = np.abs(slopes[..., slopes.shape[-1] // 2]) @ ((2 / (upper - lower).max()) ** orders * (orders == sites.order))
+        gains = np.abs(slopes[..., slopes.shape[-1] // 2]) @ ((orders == sites.order) / self._space.formulation.tiler.extent**orders)
         amplitudes = (gains @ scales[..., None])[..., 0] * np.equal(structure.drops, structure.order)
         waves = np.random.default_rng(0).uniform(-1, 1, (len(structure.drops), self._duals, len(lower)))
         phases = waves @ ((sites.points[0] - lower) / (upper - lower) - 0.5).swapaxes(1, 2)[:, None]

@@ -1,0 +1,76 @@
+"""The solution on one set of patches, by Newton's method, and its estimated error."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from pdebench.assembly.sites import Iterate, Origin
+from pdebench.assembly.sizes import region_factors
+from pdebench.patches.tiling import Tiling
+from pdebench.solvers.hp.indicators import Indicators, examine
+from pdebench.solvers.hp.inference import Inference
+from pdebench.solvers.hp.space import Space
+from pdebench.solvers.hp.step import Stepper
+from pdebench.solvers.newton import Move, newton
+
+_MOST_STEPS = 30
+_RISES, _RISES_OF_INFERENCE = 2, 15  # a constant that is far off takes many steps of one length
+# Newton's method ends this far from its root: as a share of the indicators, and at most.
+_SETTLED, _SETTLED_AT_MOST, _SETTLED_ON_THE_WAY = 0.05, 1e-3, 2e-2
+_SAFETY = 1.5
+_LEAST_EFFECTIVITY = 0.5  # a refinement shows the error only of the patches that it changes
+_MEMORY = 0.5  # the share of one refinement's effectivity that holds for the next
+
+
+@dataclass(frozen=True)
+class Level:
+    tiling: Tiling
+    iterate: Iterate
+    indicators: Indicators
+    inference: Inference | None
+    change: float  # the relative distance from where Newton's method started
+    remainder: float = 0.0  # and from its root
+    effectivity: float = math.inf  # the error for each unit of the indicators; unknown before a refinement
+
+    @property
+    def error(self) -> float:
+        own = self.indicators
+        return _SAFETY * self.effectivity * (own.total() + own.rounding) + self.remainder
+
+    def calibrated(self, coarser: "Level") -> "Level":
+        """The coarser solution's distance from this one is the part of its error that the refinement removed."""
+        before, now = (own.indicators.total() + own.indicators.rounding for own in (coarser, self))
+        seen = max(self.change - coarser.remainder, 0) / max(before - now, before / 2)
+        remembered = _MEMORY * coarser.effectivity if math.isfinite(coarser.effectivity) else 0
+        return replace(self, effectivity=max(seen, remembered, _LEAST_EFFECTIVITY))
+
+
+class Attempt(NamedTuple):
+    level: Level | None  # None if Newton's method failed
+    steps: int
+    gigaflops: float
+
+
+def solve_level(space: Space, start: Iterate, scales: np.ndarray, origin: Origin, one_step: bool) -> Attempt:
+    """`scales` are the sizes of the unknowns, as far as they are known. `one_step` keeps the constants."""
+    equations = space.formulation.equations
+    stepper = Stepper(space, origin, region_factors(equations, start.offsets, start.constants))
+    infers, works, rulers = bool(equations.problem.guesses) and not (one_step or origin.share), [], []
+
+    def move(last: Level | None) -> Move[Level | None] | None:
+        about = last.iterate if last else start
+        step = stepper.step(about, last.indicators.scales if last else scales, infers)
+        if step is None:
+            return None
+        indicators, changes = examine(space, step, about, origin)
+        works.append(step.gigaflops)
+        rulers.append(indicators.scales)
+        length, total = float((changes / rulers[0]).max()), indicators.total() + indicators.rounding
+        level = Level(space.tiling, step.iterate, indicators, step.inference, length + (last.change if last else 0))
+        enough = _SETTLED_ON_THE_WAY if origin.share else min(_SETTLED * total, _SETTLED_AT_MOST)
+        return Move(level, 0 * total if one_step else length, max(enough, indicators.rounding))
+
+    found = newton(move, None, _MOST_STEPS, _RISES_OF_INFERENCE if infers else _RISES)
+    return Attempt(found and found[0] and replace(found[0], remainder=found[1]), len(works), sum(works))

@@ -1,0 +1,40 @@
+"""A level of the patches as the rest of the program sees it."""
+
+import numpy as np
+
+from pdebench.assembly.fit import Fit, Units
+from pdebench.assembly.formulation import Formulation
+from pdebench.bases.piecewise import PiecewiseModel
+from pdebench.estimates.estimate import Approximation, ErrorEstimate
+from pdebench.solvers.hp.level import Level
+
+_UNCALIBRATED = 1.0  # the estimate of a first level: nothing shows yet how misfits turn into errors
+_FREE = 1e6  # a misfit of norm 1 that can move the solution this far is one that leaves it free
+
+
+def is_undetermined(level: Level) -> bool:
+    return level.indicators.response > _FREE
+
+
+def approximation(formulation: Formulation, level: Level) -> Approximation:
+    iterate, indicators, problem = level.iterate, level.indicators, formulation.equations.problem
+    own, scales = iterate.polynomials, indicators.scales
+    outlines = formulation.tiler.outlines(level.tiling)
+    model = PiecewiseModel(level.tiling.regions, own.centers, own.axes, own.degrees, *outlines, len(scales))
+    regions, sizes = (len(problem.region_names), 1), np.array([abs(g) or 1.0 for g in problem.guesses.values()])
+    units = Units(np.tile(iterate.offsets, regions), np.tile(scales, regions), sizes, [], 1 / scales)
+    parameters = np.r_[model.parameters(own.coefficients / scales[:, None]), iterate.constants / sizes]
+    numerical = (level.error if np.isfinite(level.error) else _UNCALIBRATED) + indicators.leak
+    noise = float((level.inference.scatter / scales).max()) if level.inference else 0.0
+    roots = level.inference.roots if level.inference else np.zeros((len(sizes), 0))
+    estimate = ErrorEstimate(
+        residual=indicators.total() + level.remainder + indicators.leak,
+        numerical=numerical,
+        total=float(np.hypot(numerical, noise)),
+        undetermined=is_undetermined(level),
+        blocks=dict(zip((terms.part.name for terms in formulation.equations.terms), indicators.blocks.tolist(), strict=False)),
+        amplification=scales,
+        # The constants are as uncertain, relatively, as the solution that they were fitted to.
+        covariance=roots @ roots.T + np.diag((numerical * iterate.constants) ** 2),
+    )
+    return Approximation(Fit(model, parameters, units), estimate)

@@ -1,0 +1,209 @@
+"""Solve on patches, estimate, refine. Where Newton's method fails, the load is raised in steps.
+
+The load is that of the Newton homotopy (Allgower and Georg, "Numerical Continuation Methods", Springer, 1990).
+For a flow it is the Reynolds number. At the load 0 the patches adapt to the linearised problem.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from pdebench.assembly.fit import Fit
+from pdebench.assembly.formulation import Formulation
+from pdebench.assembly.sites import Iterate, Origin
+from pdebench.estimates.estimate import Approximation
+from pdebench.patches.line import LineTiler
+from pdebench.patches.plane import PlaneTiler
+from pdebench.patches.tiling import Tiling
+from pdebench.solvers.hp.level import Level, solve_level
+from pdebench.solvers.hp.marking import refined, E
+from pdebench.solvers.hp.report import approximation, is_undetermined
+from pdebench.solvers.hp.space import Space
+from pdebench.solvers.hp.start import first_cuts, level_iterate, projected, starting_values
+from pdebench.solvers.setup import Setup
+from pdebench.solvers.spectral.pilot import rough_solution
+from pdebench.solvers.stage import Stage, StageState, Summary
+
+_GAIN = E("GAIN",100.0)  # that a refinement aims at; the prediction of a larger one wastes patches
+_LEAST_GAIN, _GAIN_ON_THE_WAY = 4.0, 8.0
+_MARGIN = E("MARGIN",2.0)  # by which a refinement aims to pass `tol`
+_RESOLVED = E("RES",1e-2)  # indicators below this are good enough to raise the load
+_GOOD_GUESS = 1e-2
+_LEAST_STRIDE, _MOST_STALLS = 1e-3, 4
+_USUAL_PATCHES = 500  # the budget is for a domain that needs this many to begin with, and grows with more
+# Without `tol`, the share of the budget that is worth spending, by the logarithm of the estimate.
+_WORTH = ([-12, -9, -6, -3, -1.5], [0.01, 0.04, 0.08, 0.3, 1])
+
+
+@dataclass(frozen=True, kw_only=True)
+class HpState(StageState):
+    offsets: np.ndarray  # the constants that the continuation starts from
+    guess: Approximation | None = None
+    has_guessed: bool = False
+    level: Level | None = None
+    load: float = 0.0
+    stride: float = 1.0
+    wants_refinement: bool = False  # before the load is raised again
+    lowest: float = math.inf  # of the indicators at this load
+    stalls: int = 0  # refinements since that was halved
+    first_count: int = 0
+    gigaflops: float = 0.0
+    last_gigaflops: float = 0.0
+    is_lost: bool = False
+
+
+class HpStage(Stage[HpState]):
+    name, state_type = "hp", HpState
+
+    def __init__(self, setup: Setup, gigaflops: float, most_steps: int | None) -> None:
+        self._setup, self._gigaflops, self._most_steps = setup, gigaflops, most_steps or math.inf
+        self._constants = np.array([*setup.equations.problem.guesses.values()])
+
+    @cached_property
+    def formulation(self) -> Formulation:
+        problem = self._setup.equations.problem
+        return Formulation(self._setup.equations, (LineTiler if len(problem.coordinates) == 1 else PlaneTiler)(problem))
+
+    def start(self, guess: Approximation | None) -> HpState:
+        return HpState(offsets=starting_values(self._setup.equations), guess=guess)
+
+    def is_finished(self, state: HpState) -> bool:
+        budget = self._gigaflops * max(state.first_count / _USUAL_PATCHES, 1)
+        planned = state.gigaflops + 2 * state.last_gigaflops  # a level costs about twice the one before
+        if state.is_lost or state.iteration >= self._most_steps or planned > budget:
+            return True
+        if not (state.best and state.level and state.load == 1) or math.isinf(state.level.effectivity):
+            return False
+        estimate, tol = state.best.estimate, self._setup.tol
+        is_dear = planned > budget * np.interp(math.log10(estimate.numerical + 1e-300), *_WORTH)
+        return bool(
+            state.stalls >= (_MOST_STALLS if estimate.numerical > 1e-10 else 1)
+            or (is_dear and estimate.numerical <= (tol or math.inf))
+            or state.level.indicators.is_noise.all()
+            or estimate.undetermined
+            or _is_unbalanced(state.level)
+            or estimate.numerical < 1e-4 * estimate.total  # the rest is the readings' noise
+        )
+
+    def columns(self, state: HpState) -> dict[str, float]:
+        patches = {"patches": float(len(state.level.tiling))} if state.level else {}
+        return patches | ({} if self._setup.equations.is_linear else {"load": state.load})
+
+    def notes(self, state: HpState) -> list[str]:
+        if state.best or not self.is_finished(state):
+            return []
+        return [
+            f"Newton's method found solutions only up to {state.load:.1%} of the sources and boundary values. "
+            "There may be no steady solution beyond that."
+        ]
+
+    def summary(self, state: HpState, fit: Fit) -> Summary:
+        assert state.level and state.best
+        level, shares = state.level, state.level.indicators.shares
+        doubt = None
+        if _is_unbalanced(level):
+            doubt = (
+                "The problem may have no solution: the conditions are incompatible with what the equations "
+                "conserve. Check that sources and fluxes balance, and that no point condition carries a load."
+            )
+        details = {"patches": fit.model.describe()["regions"].size, "residual_count": fit.model.size}
+        is_current = state.load == 1 and shares.any()
+        figures = {"patch_errors": state.best.estimate.numerical * shares / shares.sum()} if is_current else {}
+        return Summary(details, figures=figures, doubt=doubt)
+
+    def advance(self, state: HpState) -> HpState:
+        # The matrices are small, and a second thread only waits for the first.
+        with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
+            if state.level is None:
+                return self._first(state)
+            if state.load == 1 or state.wants_refinement:
+                return self._refined(state, state.level)
+            return self._loaded(state, state.level)
+
+    def _solved(
+        self, state: HpState, space: Space, start: Iterate | None, load: float, coarser: Level | None = None
+    ) -> tuple[HpState, bool]:
+        """With the level at this load, if there is one. Without a `start` it is the origin."""
+        origin = Origin(state.offsets, self._constants, 1 - load if load else 0)
+        start = start or level_iterate(space, state.offsets, self._constants)
+        scales = state.level.indicators.scales if state.level else np.ones(len(state.offsets))
+        level, steps, work = solve_level(space, start, scales, origin, self._setup.equations.is_linear or not load)
+        state = replace(state, iteration=state.iteration + steps, gigaflops=state.gigaflops + work, last_gigaflops=work)
+        if level is None or (not load and is_undetermined(level)):
+            return state, False
+        total = level.indicators.total()
+        has_gained = load != state.load or total < state.lowest / 2
+        stalls = 0 if has_gained else state.stalls + 1
+        level = level.calibrated(coarser) if coarser and load == 1 else level
+        state = replace(
+            state,
+            best=approximation(self.formulation, level) if load == 1 else state.best,
+            loss=total**2,
+            level=level,
+            load=load,
+            wants_refinement=total > _RESOLVED and stalls < 2,
+            lowest=total if has_gained else state.lowest,
+            stalls=stalls,
+        )
+        return state, True
+
+    def _first(self, state: HpState) -> HpState:
+        tiling = self.formulation.tiler.first(first_cuts(self._setup.equations))
+        space = self._space(tiling, np.full(len(tiling), self.formulation.least_degree + int(E("P0",1))))
+        state, is_linear = replace(state, first_count=len(tiling)), self._setup.equations.is_linear
+        if not is_linear and state.guess and state.guess.estimate.numerical < _GOOD_GUESS:
+            state, holds = self._guessed(state, space)
+            if holds:
+                return state
+        state, holds = self._solved(state, space, None, float(is_linear))
+        if not (holds or is_linear):  # the equations degenerate at the origin, as radiation does at 0 K
+            state, holds = self._guessed(state, space)
+            if not holds and state.guess:
+                state, holds = self._solved(replace(state, offsets=projected(space, state.guess.fit).offsets), space, None, 0)
+        return replace(state, is_lost=not holds)
+
+    def _guessed(self, state: HpState, space: Space) -> tuple[HpState, bool]:
+        """At the full load, from the global basis. Its damped steps go where Newton's cannot."""
+        if state.has_guessed:
+            return state, False
+        guess = state.guess or rough_solution(self._setup)
+        return self._solved(replace(state, guess=guess, has_guessed=True), space, projected(space, guess.fit), 1)
+
+    def _loaded(self, state: HpState, level: Level) -> HpState:
+        space = self._space(level.tiling, level.iterate.polynomials.degrees)
+        load = min(state.load + state.stride, 1)
+        # The linearised solution is Newton's first step to the full load.
+        state, holds = self._solved(state, space, level.iterate if state.load or load == 1 else None, load)
+        if holds:
+            return replace(state, stride=2 * state.stride)
+        stride = (load - state.load) / 3
+        if stride < 0.05:
+            state, holds = self._guessed(state, space)
+        if holds:
+            return state
+        wants_refinement = level.indicators.total() > _RESOLVED * stride
+        return replace(state, stride=stride, wants_refinement=wants_refinement, is_lost=stride < _LEAST_STRIDE)
+
+    def _refined(self, state: HpState, level: Level) -> HpState:
+        gain, tol = _GAIN if state.load == 1 else _GAIN_ON_THE_WAY, self._setup.tol
+        if tol and state.load == 1 and math.isfinite(level.error):
+            needed = _MARGIN * level.error / tol
+            gain = max(needed, _LEAST_GAIN) ** (1 / max(math.ceil(math.log(needed, 3 * _GAIN)), 1))
+        own = level.iterate.polynomials
+        tiling, degrees, parents = refined(self.formulation, level.tiling, own, level.indicators, gain)
+        space, start = self._space(tiling, degrees), replace(level.iterate, polynomials=own[parents])
+        state, holds = self._solved(state, space, start if state.load else None, state.load, level)
+        if not holds and state.load and not self._setup.equations.is_linear:
+            # The coarser solution was one that the equations do not have.
+            state, holds = self._solved(replace(state, best=None, stride=min(state.stride, 1) / 4), space, None, 0)
+        return replace(state, is_lost=not holds)
+
+    def _space(self, tiling: Tiling, degrees: np.ndarray) -> Space:
+        return Space(self.formulation, tiling, degrees)
+
+
+def _is_unbalanced(level: Level) -> bool:
+    return level.indicators.leak > max(30 * level.error, 1e-8)

@@ -1,0 +1,77 @@
+"""Which problems patches can solve, where the first ones meet, and where Newton's method starts."""
+
+import numpy as np
+
+from pdebench.assembly.equations import Equations
+from pdebench.assembly.fit import Fit
+from pdebench.assembly.pulses import find_pulses
+from pdebench.assembly.sites import Iterate
+from pdebench.assembly.structure import structure_of
+from pdebench.bases import legendre
+from pdebench.bases.piecewise import Polynomials, places_in
+from pdebench.formulas.jets import JetSpace
+from pdebench.formulas.switches import switches
+from pdebench.formulas.symbolic import evaluate_columns
+from pdebench.geometry.draws import fixed_draw
+from pdebench.solvers.hp.space import Space
+
+_GUESS_DEGREE = 6
+
+
+def obstacle(equations: Equations) -> str | None:
+    """Why a steady problem cannot be solved on patches, if it cannot."""
+    problem = equations.problem
+    if len(problem.coordinates) > 2:
+        return "it solves steady problems with one or two coordinates"
+    structures = [structure_of(part, len(problem.unknowns)) for part in problem.interiors]
+    if not all(own and own.order for own in structures):
+        return "it needs differential equations, exactly one for each unknown"
+    is_partly_free = any(not entry.get("conditions") for entry in problem.source.document.get("boundary") or [])
+    if problem.data and (is_partly_free or not problem.guesses):
+        return "it uses readings only for the constants in 'infer', and not in place of boundary conditions"
+    return "it does not take constraints=hard" if equations.ansatz else None
+
+
+def first_cuts(equations: Equations) -> list[list[float]]:
+    """By coordinate: where the data switch, and both sides of each narrow pulse."""
+    problem = equations.problem
+    residuals = [residual for terms in equations.terms for residual in terms.residuals]
+    pulses = [find_pulses(problem, terms) for terms in equations.terms]
+    cuts = []
+    for axis, (symbol, low, high) in enumerate(zip(problem.symbols, *problem.bounds(), strict=True)):
+        around = (float(edge) for own in pulses for edge in own.edges[axis] if low < edge < high)
+        cuts.append(sorted({*switches(residuals, symbol, low, high), *around}))
+    return cuts
+
+
+def starting_values(equations: Equations) -> np.ndarray:
+    """Rest, unless all the values prescribed for an unknown have one sign, as temperatures do: their mean."""
+    problem = equations.problem
+    prescribed: list[list[float]] = [[] for _ in problem.unknowns]
+    for part in problem.parts:
+        for unknown, value in filter(None, (condition.dirichlet for condition in part.conditions)):
+            cloud = part.sample(16, fixed_draw)
+            column = evaluate_columns([value], problem.on(cloud) | problem.guessed, len(cloud))
+            prescribed[unknown] += column[np.isfinite(column)].tolist()
+    return np.array([np.mean(own) if own and min(own) * max(own) > 0 else 0.0 for own in prescribed])
+
+
+def level_iterate(space: Space, offsets: np.ndarray, constants: np.ndarray) -> Iterate:
+    zeros = np.zeros((len(space), len(offsets), 1))
+    return Iterate(offsets, Polynomials(space.tiling.centers, space.tiling.axes, 0 * space.degrees, zeros), constants)
+
+
+def projected(space: Space, fit: Fit) -> Iterate:
+    """The polynomials nearest to another solver's fit, about its mean."""
+    tiling, dimension, unknowns = space.tiling, space.formulation.dimension, space.formulation.unknowns
+    coefficients = np.zeros((len(space), unknowns, legendre.count(_GUESS_DEGREE, dimension)))
+    for region in np.unique(tiling.regions).tolist():
+        for rule in space.formulation.tiler.rules(tiling, np.flatnonzero(tiling.regions == region), _GUESS_DEGREE + 1):
+            own, points = rule.members, rule.points.reshape(-1, dimension)
+            values = fit.jets_at(region, JetSpace.covering([], dimension), points).reshape(len(own), -1, unknowns)
+            (table,) = legendre.tabulate(places_in(tiling.centers[own], tiling.axes[own], rule.points), _GUESS_DEGREE)
+            coefficients[own] = values.swapaxes(1, 2) @ np.linalg.pinv(table)
+    offsets = space.mean(coefficients[..., 0])
+    coefficients[..., 0] -= offsets
+    degrees = np.full(len(space), _GUESS_DEGREE)
+    return Iterate(offsets, Polynomials(tiling.centers, tiling.axes, degrees, coefficients), fit.constants)
