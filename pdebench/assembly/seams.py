@@ -17,7 +17,9 @@ from pdebench.bases import legendre
 from pdebench.bases.piecewise import places_in
 from pdebench.patches.tiling import Tiling
 
-EXACT = 1e4  # the weight of a moment that is to hold exactly; its square divides the leak
+import os
+def E(n,v): return float(os.environ.get(n,v))
+EXACT = E('EX',1e4)  # the weight of a moment that is to hold exactly; its square divides the leak
 _MORTAR_MOMENTS = 3  # 1 and s for force and moment, and s² for how a curve departs from its chord
 _FAR_REACHING = 4.0  # the weight of the third on a straight mortar: it is felt further away than higher ones
 _READING = 1e-6  # readings fix only what the equations leave free, so noise cannot bend the solution
@@ -42,7 +44,7 @@ class Moments(NamedTuple):
         return self.weights.reshape(len(self.weights), -1)[:, self.order]
 
 
-def moments_of(seams: SeamSites, slopes: np.ndarray, sizes: Sizes) -> Moments:
+def moments_of(seams: SeamSites, slopes: np.ndarray, sizes: Sizes, order: int) -> Moments:
     rule, patches, count, spans = seams.sites.rule, seams.sites.patches, seams.moments, seams.mortars.spans
     means, widths = rule.weights / rule.weights.sum(axis=1, keepdims=True), np.diff(spans)
     shared = 0 if seams.kind == "data" else min(count, _MORTAR_MOMENTS)
@@ -57,17 +59,19 @@ def moments_of(seams: SeamSites, slopes: np.ndarray, sizes: Sizes) -> Moments:
     typical = np.einsum("smcudp,mp,smu->smcd", np.abs(slopes), means, sizes.units[patches])
     typical *= np.where(orders > 0, sizes.softness[patches][..., None, None], 1)
     terms = typical.sum(axis=0) @ wavenumbers[:, None] ** orders[:, None]
-    weights = np.sqrt(degrees + 1) / np.where(terms > 0, terms, np.inf) * (_READING if seams.kind == "data" else 1)
+    # A patch that is thinner than a wave along it holds more of the wave's energy.
+    thinness = 1 + E('THIN',0.5) / (wavenumbers * sizes.widths[patches].min(axis=0)[:, None])
+    weights = np.sqrt((degrees + 1) ** max(order - 1, 1) * thinness)[:, None] / np.where(terms > 0, terms, np.inf) * (_READING if seams.kind == "data" else 1)
     beyond, weights = weights[..., -1], weights[..., :-1]
     weights[..., count : count + 2] *= EXACT
     weights[..., count + 2 :] *= _FAR_REACHING + EXACT * seams.mortars.bends[:, None, None]
 
     places = np.arange(weights.shape[1] * (count + shared + 2 * bool(seams.held_at_ends))).reshape(weights.shape[1], -1)
-    order = [places[:, :count], places[:, count : count + shared], places[: seams.held_at_ends, count + shared :]]
+    rows = [places[:, :count], places[:, count : count + shared], places[: seams.held_at_ends, count + shared :]]
     if seams.held_at_ends:  # the two lowest moments of the derivative along the mortar, by parts
         functionals.append(on_mortar[:, :2] * (np.eye(2, means.shape[1]).T @ [-0.5, 0.5]))
         weights = np.concatenate([weights, weights[..., [count, count]]], axis=2)
-    return Moments(np.concatenate(functionals, axis=1), weights, beyond, np.concatenate(order, axis=None), order[0].size, order[0].size + np.arange(0, order[1].size, shared or 1))
+    return Moments(np.concatenate(functionals, axis=1), weights, beyond, np.concatenate(rows, axis=None), rows[0].size, rows[0].size + np.arange(0, rows[1].size, shared or 1))
 
 
 def seam_rows(

@@ -14,7 +14,7 @@ from pdebench.bases import legendre
 from pdebench.bases.piecewise import places_in
 from pdebench.patches.tiling import Rule, Tiling
 
-_PANEL = 16  # columns of one blocked Householder step
+_PANEL = 32  # LAPACK's workspace allows for so many columns in one blocked Householder step
 
 
 class Kernels(NamedTuple):
@@ -70,7 +70,11 @@ def kernels(
             terms = [table * in_frame[:, k, None] for k, table in zip(tabulated, tables, strict=True) if orders[k] in orders[own]]
             block += onto_tests[:, : tests[equation]] @ sum(terms[1:], terms[0])[:, : trials[unknown]].swapaxes(1, 2)
     projected = _reflected(reflectors, (rights * roots[:, None]).reshape(count, -1, points), "T").reshape(rights.shape)
-    solved = _solutions(transposed, np.concatenate([projected[:, e, :, :n] for e, n in enumerate(tests)], axis=2))
+    # Unscaled, the rounding of the highest functions' large derivatives would act as a source on a constant.
+    degrees = legendre.indices(degree, dimension).sum(axis=1)
+    scaling = np.concatenate([(1.0 + degrees[:size]) ** -structure.order for size in trials])
+    transposed *= scaling
+    solved = scaling * _solutions(transposed, np.concatenate([projected[:, e, :, :n] for e, n in enumerate(tests)], axis=2))
 
     series = np.zeros((count, len(trials), functions, solved.shape[1]))
     for unknown, size in enumerate(trials):
@@ -83,15 +87,20 @@ def kernels(
 def _orthonormalised(tables: np.ndarray) -> tuple[np.ndarray, list[tuple[np.ndarray, np.ndarray]]]:
     """The QR factors of each [functions, points]. A patch that fills half its frame defeats Cholesky's."""
     functions = tables.shape[1]
-    reflectors = [lapack.dgeqrt(min(_PANEL, functions), table.T, overwrite_a=1)[:2] for table in tables]
+    reflectors = [lapack.dgeqrf(table.T, _PANEL * functions, overwrite_a=1)[:2] for table in tables]
     return np.triu(tables[:, :, :functions].swapaxes(1, 2)), reflectors
 
 
 def _reflected(reflectors: list[tuple[np.ndarray, np.ndarray]], vectors: np.ndarray, transpose: str) -> np.ndarray:
     """Q or Qᵀ times each of [patches, vectors, points], in place."""
     for own, block in zip(reflectors, vectors, strict=True):
-        lapack.dgemqrt(*own, block.T, trans=transpose, overwrite_c=1)
+        lapack.dormqr("L", transpose, *own, block.T, _workspace(len(block)), overwrite_c=1)
     return vectors
+
+
+def _workspace(vectors: int) -> int:
+    """A few vectors are reflected faster without blocking, which a small workspace turns off."""
+    return vectors if vectors < 12 else _PANEL * vectors + 4160
 
 
 def _solutions(operators: np.ndarray, rights: np.ndarray) -> np.ndarray:
@@ -101,8 +110,8 @@ def _solutions(operators: np.ndarray, rights: np.ndarray) -> np.ndarray:
     solutions = np.zeros((count, width + rights.shape[1], columns))
     solutions[:, np.arange(width), rows + np.arange(width)] = 1
     for operator, right, own in zip(operators, rights, solutions, strict=True):
-        reflectors = lapack.dgeqrt(min(2 * _PANEL, rows), operator.T, overwrite_a=1)[:2]
+        reflectors = lapack.dgeqrf(operator.T, _PANEL * rows, overwrite_a=1)[:2]
         particular, is_singular = lapack.dtrtrs(reflectors[0], right.T, trans=1)
         own[width:, :rows] = np.nan if is_singular else particular.T
-        lapack.dgemqrt(*reflectors, own.T, overwrite_c=1)
+        lapack.dormqr("L", "N", *reflectors, own.T, _workspace(len(own)), overwrite_c=1)
     return solutions

@@ -14,7 +14,7 @@ from scipy.sparse.linalg import splu
 
 from pdebench.heartbeat import beat
 
-_PANEL = 32  # columns of one blocked Householder step
+_PANEL = 24  # columns of one blocked Householder step
 # A front is merged into its parent if that widens it by no more than this share, plus so many columns.
 _WIDENING, _FREE_COLUMNS = 0.1, 50
 

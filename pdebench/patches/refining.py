@@ -5,7 +5,7 @@ Rings that shrink geometrically towards each corner give exponential convergence
 """
 
 import math
-from cmath import exp
+from cmath import exp, phase
 from itertools import combinations
 
 from pdebench.heartbeat import beat
@@ -15,7 +15,10 @@ from pdebench.patches.forms import Form, form_of
 from pdebench.patches.lines import best_lines
 from pdebench.patches.tiling import GRADING
 
-_WIDEST_WEDGE = 1.75  # radians. The wider a ring's patch, the closer the corner comes to it
+import os
+def E(n,v): return float(os.environ.get(n,v))
+_HOLLOW_REACH = E("HOL",0.8)  # of its radius
+_WIDEST_WEDGE = E("WW",1.75)  # radians. The wider a ring's patch, the closer the corner comes to it
 _LONGEST_TIP = 2.6  # a tip's reach, over the distance from its corner to its far side
 _SNAP = 0.2  # of a patch's width: a cut that would pass a vertex more closely goes through it
 _MOST_CUTS = 60  # in a row, before a piece is taken as it is
@@ -45,6 +48,8 @@ class Refiner:
                     parts = next((own for own in cuts if own != [piece]), parts)
                 elif len(sharp) > 1:
                     parts = self._parted(form, sharp)
+                elif bend := _tightest_hollow(form):
+                    parts = self._shortened(form, *bend) or parts
             if parts == [piece]:
                 forms += [own for loop in piece if (own := form or form_of(loop, by_force=True))]
             else:
@@ -139,6 +144,16 @@ class Refiner:
         radius = self._extent * GRADING ** math.ceil(math.log(0.7 * near / self._extent, GRADING))
         ahead, behind = _walked(loop, radius), _walked([edge.reversed() for edge in loop[::-1]], radius)
         return self.knife.cut([loop], ahead, behind - ahead) if ahead != behind else []
+
+
+def _tightest_hollow(form: Form) -> tuple[complex, float] | None:
+    """The middle of an edge that bends round a hole, and the distance on which a solution varies there."""
+    hollows = [
+        (edge.at(0.5)[0], _HOLLOW_REACH * edge.length / angle)
+        for edge in form.loop
+        if edge.bent and (angle := phase(edge.at(0)[1] / edge.at(1)[1])) > SHARP
+    ]
+    return min(hollows, key=lambda own: own[1], default=None)
 
 
 def _walked(loop: Loop, distance: float) -> complex:

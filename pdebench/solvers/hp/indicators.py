@@ -20,6 +20,7 @@ def E(n,v): return float(os.environ.get(n,v))
 # The error that a unit of misfit stands for: in its patch, and elsewhere. A tip's misfit lies in its low moments.
 _LOCAL, _POLLUTION, _TIP_POLLUTION = E("LOC",0.2), E("POL",0.05), E("TIP",1.0)
 _SLACK = 1e-4  # the share of the misfit that the finite weight of the exact moments lets through
+_CONSTANT = 1e-13  # a deviation below this share of an unknown's size is rounding
 _NOISE = 30 * EPSILON  # of a patch's values: a misfit below this is rounding
 
 
@@ -35,6 +36,7 @@ class Indicators:
     rounding: float  # of the solution's own digits
     leak: float  # what the conservation laws miss
     response: float  # the relative change of the solution for a random misfit of norm 1
+    deviations: np.ndarray  # by unknown
     scales: np.ndarray  # by unknown: what its error is relative to
     blocks: np.ndarray  # by part, the norm of its misfits
 
@@ -50,11 +52,18 @@ class Indicators:
         return own**2 / (np.linalg.norm(own) + 1e-300) + self.errors * self.pollution
 
 
-def scales_of(space: Space, step: Step) -> np.ndarray:
-    """Each unknown's deviation or, if it has next to none, the size at which it would matter."""
-    deviations = space.deviation(step.spectra)
+def _scales(space: Space, step: Step, misfits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """By unknown: its deviation, what its error is relative to, and its typical unit.
+
+    One that is constant, as far as can be told, is measured by the size at which it would matter.
+    """
+    deviations, typical = space.deviation(step.spectra), np.sqrt(space.mean(step.sizes.units**2))
     levels = np.abs(space.mean(step.spectra[..., 0]) + step.iterate.offsets)
-    return np.where(deviations > 1e-13 * levels, deviations, np.where(levels > 0, levels, 0))
+    deviations = np.where(deviations > _CONSTANT * levels, deviations, 0)
+    natural = typical * ((deviations / typical).max() or (levels / typical).max() or 1)
+    errors = np.sqrt(space.mean((misfits[:, None] * step.sizes.units) ** 2))
+    is_constant = deviations <= np.clip(10 * errors, _CONSTANT * natural, 1e-4 * natural)
+    return np.where(deviations > _CONSTANT * natural, deviations, natural), np.where(is_constant, natural, deviations), typical
 
 
 def examine(space: Space, step: Step, before: Iterate, origin: Origin) -> tuple[Indicators, np.ndarray]:
@@ -78,15 +87,15 @@ def examine(space: Space, step: Step, before: Iterate, origin: Origin) -> tuple[
             np.add.at(blocks, sites.which, misfits)
     misfits = np.sqrt(squares + (0.3 * tails * np.minimum(tails / lower, 1) ** 0.5) ** 2)
 
-    natural, scales = np.sqrt(space.mean(units**2)), scales_of(space, step)
-    errors = np.sqrt(space.mean((misfits[:, None] * units) ** 2))
-    scales = np.where(scales <= np.clip(10 * errors, 1e-11 * natural, 1e-4 * natural), natural, scales)
+    deviations, scales, natural = _scales(space, step, misfits)
     relative = (units * space.fades / scales).max(axis=1)
     curved = np.linalg.norm(step.spectra[..., 2:] / units[..., None], axis=(1, 2))
     rates = (np.log(lower / tails) / 2 + np.log(curved / misfits + 1e-300) / (space.degrees - 1)) / 2
     levels = (np.abs(step.iterate.offsets) + np.abs(step.spectra).sum(axis=2) + scales) / units
     # The dual problem is −Δz = a wave of size 1 / extent², in the same units as the misfits.
     dual = np.linalg.norm(step.dual[..., 2:] / units[..., None] * (lags == 0)[..., None], axis=(1, 2))
+    halves = space.tiling.halves  # from here on, `dual` is the root of an energy
+    dual *= E('O4',4.0) ** (space.formulation.order - 2) * (halves.max(axis=1) / halves.min(axis=1)) ** E('ASP',0.5)
     pollution = np.where(space.tiling.is_tip, _TIP_POLLUTION, _POLLUTION) * dual / (space.filling * relative)
     indicators = Indicators(
         errors=misfits * relative,
@@ -97,6 +106,7 @@ def examine(space: Space, step: Step, before: Iterate, origin: Origin) -> tuple[
         rounding=2 * EPSILON * float(space.mean(levels * units / scales).max()),
         leak=float(max(step.leak - _SLACK * np.linalg.norm(misfits), 0) * (natural / scales).max()),
         response=float((step.response / natural).max()),
+        deviations=deviations,
         scales=scales,
         blocks=np.sqrt(blocks),
     )

@@ -19,7 +19,7 @@ _MOST_STEPS = 30
 _RISES, _RISES_OF_INFERENCE = 2, 15  # a constant that is far off takes many steps of one length
 # Newton's method ends this far from its root: as a share of the indicators, and at most.
 _SETTLED, _SETTLED_AT_MOST, _SETTLED_ON_THE_WAY = 0.05, 1e-3, 2e-2
-_SAFETY = 1.5
+_SAFETY = 2.0
 _LEAST_EFFECTIVITY = 0.5  # a refinement shows the error only of the patches that it changes
 _MEMORY = 0.5  # the share of one refinement's effectivity that holds for the next
 
@@ -61,7 +61,7 @@ def solve_level(space: Space, start: Iterate, scales: np.ndarray, origin: Origin
 
     def move(last: Level | None) -> Move[Level | None] | None:
         about = last.iterate if last else start
-        step = stepper.step(about, last.indicators.scales if last else scales, infers)
+        step = stepper.step(about, last.indicators.deviations if last else scales, infers)
         if step is None:
             return None
         indicators, changes = examine(space, step, about, origin)

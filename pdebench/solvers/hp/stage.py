@@ -1,7 +1,7 @@
 """Solve on patches, estimate, refine. Where Newton's method fails, the load is raised in steps.
 
 The load is that of the Newton homotopy (Allgower and Georg, "Numerical Continuation Methods", Springer, 1990).
-For a flow it is the Reynolds number. At the load 0 the patches adapt to the linearised problem.
+For a flow it is the Reynolds number. The patches first adapt under a load so small that the problem is linear.
 """
 
 import math
@@ -31,8 +31,10 @@ _GAIN = E("GAIN",100.0)  # that a refinement aims at; the prediction of a larger
 _LEAST_GAIN, _GAIN_ON_THE_WAY = 4.0, 8.0
 _MARGIN = E("MARGIN",2.0)  # by which a refinement aims to pass `tol`
 _RESOLVED = E("RES",1e-2)  # indicators below this are good enough to raise the load
+_FIRST_LOAD = 1e-7
 _GOOD_GUESS = 1e-2
 _LEAST_STRIDE, _MOST_STALLS = 1e-3, 4
+_NEAR_ROUNDING = 1e-11  # below this, one refinement that gains nothing is the last
 _USUAL_PATCHES = 500  # the budget is for a domain that needs this many to begin with, and grows with more
 # Without `tol`, the share of the budget that is worth spending, by the logarithm of the estimate.
 _WORTH = ([-12, -9, -6, -3, -1.5], [0.01, 0.04, 0.08, 0.3, 1])
@@ -80,7 +82,7 @@ class HpStage(Stage[HpState]):
         estimate, tol = state.best.estimate, self._setup.tol
         is_dear = planned > budget * np.interp(math.log10(estimate.numerical + 1e-300), *_WORTH)
         return bool(
-            state.stalls >= (_MOST_STALLS if estimate.numerical > 1e-10 else 1)
+            state.stalls >= (_MOST_STALLS if estimate.residual > _NEAR_ROUNDING else 1)
             or (is_dear and estimate.numerical <= (tol or math.inf))
             or state.level.indicators.is_noise.all()
             or estimate.undetermined
@@ -127,12 +129,12 @@ class HpStage(Stage[HpState]):
         self, state: HpState, space: Space, start: Iterate | None, load: float, coarser: Level | None = None
     ) -> tuple[HpState, bool]:
         """With the level at this load, if there is one. Without a `start` it is the origin."""
-        origin = Origin(state.offsets, self._constants, 1 - load if load else 0)
+        origin = Origin(state.offsets, self._constants, 1 - load)
         start = start or level_iterate(space, state.offsets, self._constants)
-        scales = state.level.indicators.scales if state.level else np.ones(len(state.offsets))
-        level, steps, work = solve_level(space, start, scales, origin, self._setup.equations.is_linear or not load)
+        scales = state.level.indicators.deviations if state.level else np.ones(len(state.offsets))
+        level, steps, work = solve_level(space, start, scales, origin, self._setup.equations.is_linear or load == _FIRST_LOAD)
         state = replace(state, iteration=state.iteration + steps, gigaflops=state.gigaflops + work, last_gigaflops=work)
-        if level is None or (not load and is_undetermined(level)):
+        if level is None or (load == _FIRST_LOAD and is_undetermined(level)):
             return state, False
         total = level.indicators.total()
         has_gained = load != state.load or total < state.lowest / 2
@@ -158,11 +160,11 @@ class HpStage(Stage[HpState]):
             state, holds = self._guessed(state, space)
             if holds:
                 return state
-        state, holds = self._solved(state, space, None, float(is_linear))
+        state, holds = self._solved(state, space, None, 1 if is_linear else _FIRST_LOAD)
         if not (holds or is_linear):  # the equations degenerate at the origin, as radiation does at 0 K
             state, holds = self._guessed(state, space)
             if not holds and state.guess:
-                state, holds = self._solved(replace(state, offsets=projected(space, state.guess.fit).offsets), space, None, 0)
+                state, holds = self._solved(replace(state, offsets=projected(space, state.guess.fit).offsets), space, None, _FIRST_LOAD)
         return replace(state, is_lost=not holds)
 
     def _guessed(self, state: HpState, space: Space) -> tuple[HpState, bool]:
@@ -174,9 +176,8 @@ class HpStage(Stage[HpState]):
 
     def _loaded(self, state: HpState, level: Level) -> HpState:
         space = self._space(level.tiling, level.iterate.polynomials.degrees)
-        load = min(state.load + state.stride, 1)
-        # The linearised solution is Newton's first step to the full load.
-        state, holds = self._solved(state, space, level.iterate if state.load or load == 1 else None, load)
+        load = min(state.load + state.stride, 1.0)
+        state, holds = self._solved(state, space, level.iterate, load)
         if holds:
             return replace(state, stride=2 * state.stride)
         stride = (load - state.load) / 3
@@ -195,10 +196,10 @@ class HpStage(Stage[HpState]):
         own = level.iterate.polynomials
         tiling, degrees, parents = refined(self.formulation, level.tiling, own, level.indicators, gain)
         space, start = self._space(tiling, degrees), replace(level.iterate, polynomials=own[parents])
-        state, holds = self._solved(state, space, start if state.load else None, state.load, level)
-        if not holds and state.load and not self._setup.equations.is_linear:
+        state, holds = self._solved(state, space, start, state.load, level)
+        if not holds and state.load > _FIRST_LOAD and not self._setup.equations.is_linear:
             # The coarser solution was one that the equations do not have.
-            state, holds = self._solved(replace(state, best=None, stride=min(state.stride, 1) / 4), space, None, 0)
+            state, holds = self._solved(replace(state, best=None, stride=min(state.stride, 1) / 4), space, None, _FIRST_LOAD)
         return replace(state, is_lost=not holds)
 
     def _space(self, tiling: Tiling, degrees: np.ndarray) -> Space:

@@ -19,7 +19,9 @@ from pdebench.linalg.multifrontal import SparseQR
 from pdebench.solvers.hp.inference import Inference, infer
 from pdebench.solvers.hp.space import Space
 
-_RIDGE = 1e-12  # picks small coefficients where a patch fills little of its frame
+_DUALS = 3  # smooth sources; one alone may leave a gap or a corner unloaded
+_DUAL_WAVENUMBER = 4.0  # radians across the domain
+_RIDGE = 1e-13  # picks small coefficients where a patch fills little of its frame
 # Work is counted in gigaflops, not seconds, so that it repeats. These stand for the time spent outside LAPACK.
 _PATCH_OVERHEAD, _STEP_OVERHEAD = 0.008, 0.3
 
@@ -30,7 +32,7 @@ class Step:
 
     iterate: Iterate
     spectra: np.ndarray
-    dual: np.ndarray  # the spectra of the solution for a smooth source and no other data
+    dual: np.ndarray  # the same norms for smooth sources and no other data
     response: np.ndarray  # by unknown: the change of the solution for a random misfit of norm 1
     leak: float  # the sum of what the mortars' means miss
     sizes: Sizes
@@ -47,7 +49,7 @@ class Stepper:
         equations = space.formulation.equations
         self._is_linear = equations.is_linear
         # Each point condition may stand for a balance, which the dual source has to keep.
-        self._duals = 1 + sum(len(terms.residuals) for terms in equations.terms if terms.part.kind == "point")
+        self._duals = _DUALS + sum(len(terms.residuals) for terms in equations.terms if terms.part.kind == "point")
 
     def step(self, about: Iterate, scales: np.ndarray, infers: bool) -> Step | None:
         """`scales` are the sizes of the unknowns. None if anything is not finite."""
@@ -72,23 +74,23 @@ class Stepper:
         wobble = np.zeros((*is_used.shape, 1))
         wobble[is_used] = factor.back_substitute(noise / np.linalg.norm(noise))
 
-        mixing, constants = np.zeros((weights.shape[2], 2 + len(about.constants))), about.constants
+        mixing, constants = np.zeros((weights.shape[2], 1 + _DUALS + len(about.constants))), about.constants
         mixing[0, 0], inference = 1, None
         physics = residuals[:, -self._duals :]
-        mixing[-self._duals :, 1] = np.linalg.eigh(physics.T @ physics)[1][:, 0]
+        mixing[-self._duals :, 1 : 1 + _DUALS] = np.linalg.eigh(physics.T @ physics)[1][:, :_DUALS]
         if infers:
             readings = [(own.seams, own.residuals(weights)[:, 0]) for own in joined if own.seams.kind == "data"]
             inference = infer(readings, constants)
-            mixing[1 : 1 + len(constants), 0], mixing[1 : 1 + len(constants), 2:] = inference.change, inference.roots
+            mixing[1 : 1 + len(constants), 0], mixing[1 : 1 + len(constants), 1 + _DUALS :] = inference.change, inference.roots
             constants = constants + inference.change
         coefficients, spectra = self._expanded([own for own, _ in local], np.dstack([weights @ mixing, wobble]), mixing)
         if inference:
-            inference = inference._replace(scatter=np.sqrt(space.mean((spectra[2:-1] ** 2).sum(axis=(0, 3)))))
+            inference = inference._replace(scatter=np.sqrt(space.mean((spectra[1 + _DUALS : -1] ** 2).sum(axis=(0, 3)))))
         tiling = space.tiling
         return Step(
             Iterate(about.offsets, Polynomials(tiling.centers, tiling.axes, space.degrees, coefficients), constants),
             spectra[0],
-            spectra[1],
+            np.linalg.norm(spectra[1 : 1 + _DUALS], axis=0),
             np.sqrt(space.mean((spectra[-1] ** 2).sum(axis=2))),
             system.leak(system.residuals(weights) @ mixing[:, 0]),
             sizes,
@@ -117,9 +119,11 @@ class Stepper:
         orders = legendre.indices(sites.order, len(lower)).sum(axis=1)
         gains = np.abs(slopes[..., slopes.shape[-1] // 2]) @ ((orders == sites.order) / self._space.formulation.tiler.extent**orders)
         amplitudes = (gains @ scales[..., None])[..., 0] * np.equal(structure.drops, structure.order)
-        waves = np.random.default_rng(0).uniform(-1, 1, (len(structure.drops), self._duals, len(lower)))
+        # The golden angle spreads any number of directions and phases evenly.
+        angles = 2.39996 * np.arange(len(structure.drops) * self._duals).reshape(-1, self._duals, 1)
+        waves = (_DUAL_WAVENUMBER * np.cos(angles + np.pi / 2 * np.arange(len(lower))))
         phases = waves @ ((sites.points[0] - lower) / (upper - lower) - 0.5).swapaxes(1, 2)[:, None]
-        return amplitudes[..., None, None] * np.cos((2 + 2 * (self._duals > 1)) * phases + 0.6)
+        return amplitudes[..., None, None] * np.cos(phases + 0.4 * angles)
 
     def _joined(
         self, seams: SeamSites, about: Iterate, sizes: Sizes, series: list[np.ndarray], widths: np.ndarray
@@ -127,7 +131,7 @@ class Stepper:
         beat()
         origin = self._origin._replace(share=0) if seams.kind == "data" else self._origin
         linearised, patches = seams.sites.linearised(about, origin, self._is_linear), seams.sites.patches
-        moments = moments_of(seams, linearised.slopes, sizes)
+        moments = moments_of(seams, linearised.slopes, sizes, self._space.formulation.order)
         degree, widest = int(self._space.degrees[patches].max()), int(widths[patches].max())
         given = np.concatenate([linearised.right[:, :, None], -linearised.by_constant], axis=2)
         sides = given.shape[2] + self._duals
