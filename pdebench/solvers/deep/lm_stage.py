@@ -36,6 +36,8 @@ _OVERSAMPLING, _TANGENT_OVERSAMPLING = 1.0, 2.0  # interior residuals for each p
 _TANGENT_LOSS = 1e-4  # above this, the features are not worth an exact fit
 # Output weights multiply hidden units, and moving both bends the valley. Damping the former straightens it.
 _OUTPUT_STIFFNESS = 40.0
+# After so many gigaflops, a network ends if its estimate is this many times that of the stage before.
+_TRIAL, _HOPELESS = 300.0, 100.0
 _ROUGH = 0.1  # a residual above this means that the network has not yet found the shape of the solution
 _LOST = 3e-3  # a stall above this residual is a poor local minimum
 
@@ -47,6 +49,7 @@ class LmState(StageState):
     damping: float
     previous_step: np.ndarray
     amplification: np.ndarray
+    to_beat: float = math.inf  # the estimate of the stage before
     gigaflops: float = 0.0
     oversampling: float = _OVERSAMPLING
     snapshots: list[Snapshot] = field(default_factory=list)
@@ -70,6 +73,7 @@ class LmStage(Stage[LmState]):
         fit = first_fit(self._setup, self._model, pilot.fit)
         return LmState(
             pilot=pilot,
+            to_beat=guess.estimate.numerical if guess else math.inf,
             fit=fit,
             clouds=self._clouds(self._model, _OVERSAMPLING, self._setup.rng(3, 0)),
             damping=self._options.damping,
@@ -90,6 +94,8 @@ class LmStage(Stage[LmState]):
         if state.best is None:
             return False
         if state.best.at_rounding_level() or not math.isfinite(state.loss):
+            return True
+        if state.gigaflops > _TRIAL and state.best.estimate.numerical > _HOPELESS * state.to_beat:
             return True
         if self._options.steps or not state.trail or state.iteration < _FEWEST_STEPS:
             return self._steps_left(state) <= 0
