@@ -1,5 +1,5 @@
 name: auto
-description: The spectral basis, then patches and a densenet if that falls short
+description: The spectral basis while it converges fast, then patches, or a densenet where none apply
 methods: [collocation]
 spectral: {most_parameters: 7000, gigaflops: 2000}
 patches: {gigaflops: 1000}

@@ -1,4 +1,4 @@
-"""How good a fit is, judged on points that training has not seen, and never by the exact solution."""
+"""An a posteriori error estimate, from residuals at points that training has not seen."""
 
 import math
 from dataclasses import replace

@@ -23,8 +23,8 @@ def ridge_fit(matrix: np.ndarray, residuals: np.ndarray, ridge: float) -> RidgeF
     count, size = matrix.shape
     norms = np.linalg.norm(matrix, axis=0)
     damping = ridge * np.maximum(norms, 1e-8 * norms.max() + 1e-100)
-    band = RowBlock(np.arange(count), slice(0, size), matrix)
-    factor = DenseJacobian(lambda: [band], size).factorize(residuals, damping, np.zeros(size), norms)
+    block = RowBlock(np.arange(count), slice(0, size), matrix)
+    factor = DenseJacobian(lambda: [block], size).factorize(residuals, damping, np.zeros(size), norms)
     inverse = np.triu(lapack.dtrtri(factor.triangle)[0])
     freedom = count - size + np.einsum("ij,ij,i->", inverse, inverse, damping**2)
     left = matrix @ factor.step + residuals
