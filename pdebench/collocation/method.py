@@ -64,7 +64,7 @@ class Collocation:
     """Each stage runs until it is finished. The answer is the fit with the least estimated error."""
 
     def __init__(self, setup: Setup, stages: list[Stage], build: Builder = format1.build_any_model) -> None:
-        if not is_intricate(setup.equations.problem):
+        if not is_intricate(setup.equations.problem):  # the check is a global solve
             check_balance(setup)
         self._setup, self._build = setup, partial(build, setup.equations)
         self._stages = {stage.name: stage for stage in stages}

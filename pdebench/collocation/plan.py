@@ -22,8 +22,8 @@ from pdebench.solvers.spectral.continuation import WithContinuation
 from pdebench.solvers.spectral.stage import SpectralOptions
 from pdebench.solvers.stage import Stage
 
-# Where patches apply, the global basis is not tried on surfaces of more pieces than this.
-_MOST_PIECES = 48
+# With more shapes, or more pieces of surface, the global basis would take seconds just to give up.
+_MOST_SHAPES, _MOST_PIECES = 10, 48
 # Without `tol`, the estimates above which patches start, and a network, which takes minutes.
 _GOOD_ENOUGH, _POOR = 1e-11, 1e-9
 
@@ -85,8 +85,11 @@ def _patches(setup: Setup, options: PatchOptions) -> Stage | None:
 
 def is_intricate(problem: Problem) -> bool:
     """Whether a plane domain has too many holes, edges and interfaces for a global basis to have a chance."""
-    pieces = sum(map(len, problem.layout.partition.surfaces.values())) // 2  # each is listed from both sides
-    return len(problem.coordinates) == 2 and pieces > _MOST_PIECES
+    partition = problem.layout.partition
+    pieces = sum(map(len, partition.surfaces.values())) // 2  # each is listed from both sides
+    return len(problem.coordinates) == 2 and (
+        len(partition.primitives) > _MOST_SHAPES or pieces > _MOST_PIECES
+    )
 
 
 def _spectral(setup: Setup, settings: Settings, options: SpectralOptions, impatient: bool = False) -> Stage:
