@@ -42,6 +42,8 @@ class Formulation:
         self._held_at_ends = [0] * len(equations.terms) + [
             matched * has_mixed_derivatives(part) for (_, matched), part in zip(joined, problem.interiors, strict=True)
         ]
+        for terms in self.terms:
+            terms.known  # noqa: B018  (expressions are built here, not later by several threads at once)
         self._terms_on = cache(self._find_terms)
 
     @property

@@ -17,9 +17,7 @@ from pdebench.bases import legendre
 from pdebench.bases.piecewise import places_in
 from pdebench.patches.tiling import Tiling
 
-import os
-def E(n,v): return float(os.environ.get(n,v))
-EXACT = E('EX',1e4)  # the weight of a moment that is to hold exactly; its square divides the leak
+EXACT = 1e4  # the weight of a moment that is to hold exactly; its square divides the leak
 _MORTAR_MOMENTS = 3  # 1 and s for force and moment, and s² for how a curve departs from its chord
 _FAR_REACHING = 4.0  # the weight of the third on a straight mortar: it is felt further away than higher ones
 _READING = 1e-6  # readings fix only what the equations leave free, so noise cannot bend the solution
@@ -60,7 +58,7 @@ def moments_of(seams: SeamSites, slopes: np.ndarray, sizes: Sizes, order: int) -
     typical *= np.where(orders > 0, sizes.softness[patches][..., None, None], 1)
     terms = typical.sum(axis=0) @ wavenumbers[:, None] ** orders[:, None]
     # A patch that is thinner than a wave along it holds more of the wave's energy.
-    thinness = 1 + E('THIN',0.5) / (wavenumbers * sizes.widths[patches].min(axis=0)[:, None])
+    thinness = 1 + 0.5 / (wavenumbers * sizes.widths[patches].min(axis=0)[:, None])
     weights = np.sqrt((degrees + 1) ** max(order - 1, 1) * thinness)[:, None] / np.where(terms > 0, terms, np.inf) * (_READING if seams.kind == "data" else 1)
     beyond, weights = weights[..., -1], weights[..., :-1]
     weights[..., count : count + 2] *= EXACT

@@ -2,6 +2,7 @@
 
 import psutil
 
+from pdebench.assembly.equations import Equations
 from pdebench.assembly.models import deep_model
 from pdebench.assembly.system import HELD_ENTRIES
 from pdebench.errors import InputError
@@ -14,8 +15,10 @@ from pdebench.schema import Schema
 from pdebench.settings import Settings
 from pdebench.solvers.deep.limits import MOST_FACTORISED, SKETCH_ROWS
 from pdebench.solvers.deep.lm_stage import LmStage
+from pdebench.solvers.hp.stage import HpStage
+from pdebench.solvers.hp.start import obstacle as steady_obstacle
 from pdebench.solvers.levenberg_marquardt import LmOptions
-from pdebench.solvers.marching.line import obstacle
+from pdebench.solvers.marching.line import obstacle as marching_obstacle
 from pdebench.solvers.marching.stage import MarchingStage, PatchOptions
 from pdebench.solvers.setup import Setup
 from pdebench.solvers.spectral.continuation import WithContinuation
@@ -45,7 +48,8 @@ def plan_stages(setup: Setup, settings: Settings) -> list[Stage]:
         options = network.options(AutoOptions, "network")
         if wants_network:
             return [_deep(setup, settings, "densenet", options.densenet)]
-        if options.patches and (patches := _patches(setup, options.patches)):
+        if options.patches and not _obstacle(setup.equations):
+            patches = _patches(setup, settings, options.patches)
             if is_intricate(setup.equations.problem):
                 return [patches]
             return [_spectral(setup, settings, options.spectral, impatient=True), patches]
@@ -61,10 +65,9 @@ def plan_stages(setup: Setup, settings: Settings) -> list[Stage]:
         )
     if network.name == "spectral":
         return [_spectral(setup, settings, network.options(SpectralOptions, "network"))]
-    if patches := _patches(setup, network.options(PatchOptions, "network")):
-        return [patches]
-    reason = obstacle(setup.equations)
-    raise InputError(f"network=patches does not suit this problem: {reason}. Use the default network")
+    if reason := _obstacle(setup.equations):
+        raise InputError(f"network=patches does not suit this problem: {reason}. Use the default network")
+    return [_patches(setup, settings, network.options(PatchOptions, "network"))]
 
 
 def is_good_enough(best: Approximation, following: Stage, tol: float | None) -> bool:
@@ -78,9 +81,14 @@ def is_good_enough(best: Approximation, following: Stage, tol: float | None) -> 
     )
 
 
-def _patches(setup: Setup, options: PatchOptions) -> Stage | None:
-    """The piecewise solver that suits the problem, if one does."""
-    return None if obstacle(setup.equations) else MarchingStage(setup, options)
+def _obstacle(equations: Equations) -> str | None:
+    return (marching_obstacle if equations.problem.time else steady_obstacle)(equations)
+
+
+def _patches(setup: Setup, settings: Settings, options: PatchOptions) -> Stage:
+    if setup.equations.problem.time:
+        return MarchingStage(setup, options)
+    return HpStage(setup, options.gigaflops, settings.optimizer.options(LmOptions, "optimizer").steps)
 
 
 def is_intricate(problem: Problem) -> bool:

@@ -20,22 +20,15 @@ class FieldSolution:
 
     def __init__(self, equations: Equations, fit: Fit) -> None:
         self.problem, self._equations, self._fit = equations.problem, equations, fit
+        self.model = fit.model
 
     def __call__(self, points: Any) -> Any:
         """[points, unknowns], as a JAX function that can be differentiated and compiled."""
-        import jax
+        import jax.numpy as xp
 
-        xp, fit = jax.numpy, self._fit
-        regions = jax.pure_callback(
-            lambda at: (
-                self.problem.locate(np.reshape(at, (-1, at.shape[-1])))
-                .reshape(at.shape[:-1])
-                .astype(np.int32)
-            ),
-            jax.ShapeDtypeStruct(points.shape[:1], np.int32),
-            jax.lax.stop_gradient(points),
-            vmap_method="expand_dims",
-        )[:, None]
+        from pdebench.bases.lookup import looked_up
+
+        fit, regions = self._fit, looked_up(self.problem.locate, points)[:, None]
         result = xp.full((len(points), len(self.problem.unknowns)), xp.nan)
         for region, terms in enumerate(self._unknowns):
             # A basis may be singular outside its region, which would spoil gradients even where it is unused.

@@ -69,17 +69,6 @@ class Assessor:
             *(np.linalg.norm(s) for s, own in zip(self.sizes(fit, clouds), self._physics, strict=True) if own)
         )
 
-    def block_rms(self, fit: Fit) -> dict[str, float]:
-        """In the units of the equations as they were written."""
-        system = unweighted(self._equations, self._equations.terms, self.clouds, fit)
-        return {
-            name: float(np.sqrt(np.mean(row**2)))
-            for terms, rows in zip(
-                self._equations.terms, system.split(system.residuals(fit.parameters)), strict=True
-            )
-            for name, row in zip(terms.block_names, rows, strict=True)
-        }
-
     def assess(
         self,
         fit: Fit,
@@ -193,6 +182,16 @@ class Assessor:
                 for own, cloud in zip(system.split(squares), self._few_probes, strict=True)
             )
         )
+
+
+def block_rms(equations: Equations, clouds: list[Cloud], fit: Fit) -> dict[str, float]:
+    """In the units of the equations as they were written."""
+    system = unweighted(equations, equations.terms, clouds, fit)
+    return {
+        name: float(np.sqrt(np.mean(row**2)))
+        for terms, rows in zip(equations.terms, system.split(system.residuals(fit.parameters)), strict=True)
+        for name, row in zip(terms.block_names, rows, strict=True)
+    }
 
 
 def _or_infinite(value: float) -> float:

@@ -15,7 +15,7 @@ from pdebench.geometry.primitives import ANGLE, Box, Polar, ellipsoid
 from pdebench.geometry.shape import Difference, Intersection, Shape, Union
 
 MAX_DIMENSION = 10
-MAX_SHAPES = 200
+MAX_SHAPES = 2000
 _MAX_DEPTH = 20
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from pdebench.geometry.pieces import Arc, Facing, Piece, whole
 from pdebench.geometry.primitives import Box
-from pdebench.geometry.shape import Chart, Shape, unit_vectors, within_reach
+from pdebench.geometry.shape import Chart, Nearby, Shape, unit_vectors
 
 OUTSIDE = -1
 _MOST_TILES = 64
@@ -23,6 +23,7 @@ class Partition:
         self.domain, self.regions = domain, list(regions)
         shapes = [shape for root in (domain, *regions) if root is not None for shape in root.walk()]
         self.primitives = [shape for shape in shapes if not shape.parts]
+        self._primitives_near = Nearby(self.primitives)
         self.named = [shape for shape in shapes if shape.name is not None]
         self.extent = domain.upper - domain.lower
         magnitude = np.maximum(abs(domain.lower), abs(domain.upper))
@@ -90,7 +91,7 @@ class Partition:
         probes = self._either_side(points, normals)
         behind, ahead = self.holder(probes).reshape(2, -1) + 1
         labels = np.where(behind != ahead, behind * (len(self.regions) + 1) + ahead, 0)
-        for earlier in within_reach(self.primitives[:primitive], probes):
+        for earlier in self._primitives_near(probes, primitive):
             labels[_separates(earlier, probes)] = 0
         return labels
 

@@ -3,10 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import compress
 
 import numpy as np
 
+_FEW_SHAPES, _FEW_POINTS = 8, 256
 # Surface points, their outward unit normals, and the area per unit of parameter volume there.
 Placed = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -48,12 +48,12 @@ class Shape(ABC):
 
 class Union(Shape):
     def __init__(self, parts: Sequence[Shape]):
-        self.parts = parts
+        self.parts, self._parts = parts, Nearby(parts)
         self.lower = np.min([part.lower for part in parts], axis=0)
         self.upper = np.max([part.upper for part in parts], axis=0)
 
     def contains(self, points: np.ndarray) -> np.ndarray:
-        return _in_any(self.parts, points)
+        return self._parts.any_contains(points)
 
 
 class Intersection(Shape):
@@ -70,27 +70,37 @@ class Difference(Shape):
     """The first part without the others."""
 
     def __init__(self, parts: Sequence[Shape]):
-        self.parts = parts
+        self.parts, self._removed = parts, Nearby(parts[1:])
         self.lower, self.upper = parts[0].lower, parts[0].upper
 
     def contains(self, points: np.ndarray) -> np.ndarray:
-        return self.parts[0].contains(points) & ~_in_any(self.parts[1:], points)
+        return self.parts[0].contains(points) & ~self._removed.any_contains(points)
 
 
-def within_reach(shapes: Sequence[Shape], points: np.ndarray) -> Sequence[Shape]:
-    """Of many shapes, those whose box meets the points' box: each of 100 holes need not ask the other 99."""
-    if len(shapes) < 5 or not len(points):
-        return shapes
-    lower, upper = np.fmin.reduce(points), np.fmax.reduce(points)
-    lowers, uppers = np.array([s.lower for s in shapes]), np.array([s.upper for s in shapes])
-    return list(compress(shapes, np.all((lowers <= upper) & (lower <= uppers), axis=1)))
+class Nearby:
+    """Finds, of many shapes, those whose box meets some points' box: each of 100 holes need not ask the other 99."""
 
+    def __init__(self, shapes: Sequence[Shape]) -> None:
+        self._shapes = shapes
+        self._lowers, self._uppers = np.array([s.lower for s in shapes]), np.array([s.upper for s in shapes])
 
-def _in_any(shapes: Sequence[Shape], points: np.ndarray) -> np.ndarray:
-    inside = np.zeros(len(points), bool)
-    for shape in within_reach(shapes, points):
-        inside |= shape.contains(points)
-    return inside
+    def __call__(self, points: np.ndarray, among_first: int | None = None) -> Sequence[Shape]:
+        if len(self._shapes) < 5 or not len(points):
+            return self._shapes[:among_first]
+        lower, upper = np.array([(np.fmin.reduce(column), np.fmax.reduce(column)) for column in points.T]).T
+        meets = ((self._lowers <= upper) & (lower <= self._uppers))[:among_first].all(axis=1)
+        return [self._shapes[index] for index in np.flatnonzero(meets)]
+
+    def any_contains(self, points: np.ndarray) -> np.ndarray:
+        shapes, inside = self(points), np.zeros(len(points), bool)
+        if len(shapes) > _FEW_SHAPES and len(points) > _FEW_POINTS:  # halve the points, as a k-d tree does
+            half = len(points) // 2
+            for rows in np.split(np.argpartition(points[:, np.ptp(points, axis=0).argmax()], half), [half]):
+                inside[rows] = self.any_contains(points[rows])
+            return inside
+        for shape in shapes:
+            inside |= shape.contains(points)
+        return inside
 
 
 def lengths(vectors: np.ndarray) -> np.ndarray:

@@ -15,10 +15,8 @@ from pdebench.patches.forms import Form, form_of
 from pdebench.patches.lines import best_lines
 from pdebench.patches.tiling import GRADING
 
-import os
-def E(n,v): return float(os.environ.get(n,v))
-_HOLLOW_REACH = E("HOL",0.8)  # of its radius
-_WIDEST_WEDGE = E("WW",1.75)  # radians. The wider a ring's patch, the closer the corner comes to it
+_HOLLOW_REACH = 0.8  # of its radius
+_WIDEST_WEDGE = 1.75  # radians. The wider a ring's patch, the closer the corner comes to it
 _LONGEST_TIP = 2.6  # a tip's reach, over the distance from its corner to its far side
 _SNAP = 0.2  # of a patch's width: a cut that would pass a vertex more closely goes through it
 _MOST_CUTS = 60  # in a row, before a piece is taken as it is

@@ -12,8 +12,7 @@ from pdebench.geometry.partition import OUTSIDE
 from pdebench.problems.problem import Part, Problem
 
 # Each ring of patches round a corner is this much smaller than the one outside it.
-import os
-GRADING = float(os.environ.get('GR',0.3))
+GRADING = 0.3
 SMALLEST = 3e-12  # of the size of the coordinates: a smaller patch has only four digits across it
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from pdebench.plots.canvas import canvas, colour
 from pdebench.plots.fields import heading, plot_fields
 from pdebench.plots.history import Row, plot_convergence
+from pdebench.plots.patches import plot_patches
 from pdebench.plots.points import plot_training_points
 from pdebench.problems.problem import Problem
 
@@ -19,6 +20,8 @@ def plot_run(folder: Path, solution: Any, history: list[Row], figures: Row, resu
     if isinstance(problem, Problem):
         if figures.get("points"):
             paths.append(plot_training_points(folder / "points.png", problem, figures["points"]))
+        if "patch_errors" in figures:
+            paths.append(plot_patches(folder / "patches.png", problem, solution.model, figures["patch_errors"]))
         paths += plot_fields(folder, solution)
         if problem.data is not None:
             paths.append(_data_against_fit(folder / "data.png", solution))

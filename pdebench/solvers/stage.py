@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 
 from pdebench.assembly.fit import Fit
+from pdebench.estimates.assessor import block_rms
 from pdebench.estimates.estimate import Approximation
 from pdebench.geometry.cloud import Cloud
 from pdebench.solvers.setup import Setup
@@ -68,6 +69,6 @@ def summary_on(setup: Setup, fit: Fit, clouds: list[Cloud]) -> Summary:
     pairs = list(zip(setup.equations.terms, clouds, strict=False))
     details = {
         "residual_count": sum(len(terms.residuals) * len(cloud) for terms, cloud in pairs),
-        "block_rms": setup.assessor.block_rms(fit),
+        "block_rms": block_rms(setup.equations, setup.assessor.clouds, fit),
     }
     return Summary(details, {terms.part.name: cloud.points for terms, cloud in pairs})

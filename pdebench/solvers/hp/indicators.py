@@ -9,16 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from pdebench.assembly.seams import seam_misfits
-from pdebench.assembly.sites import Iterate, Origin
-from pdebench.heartbeat import beat
+from pdebench.assembly.sites import Iterate, Origin, Sites
 from pdebench.solvers.hp.space import Space
 from pdebench.solvers.hp.step import Step
 
 EPSILON = float(np.finfo(float).eps)
-import os
-def E(n,v): return float(os.environ.get(n,v))
 # The error that a unit of misfit stands for: in its patch, and elsewhere. A tip's misfit lies in its low moments.
-_LOCAL, _POLLUTION, _TIP_POLLUTION = E("LOC",0.2), E("POL",0.05), E("TIP",1.0)
+_LOCAL, _POLLUTION, _TIP_POLLUTION = 0.2, 0.05, 1.0
+_ENERGY_BY_ORDER = 4.0  # each further derivative multiplies the energy norm of a low degree by about this
 _SLACK = 1e-4  # the share of the misfit that the finite weight of the exact moments lets through
 _CONSTANT = 1e-13  # a deviation below this share of an unknown's size is rounding
 _NOISE = 30 * EPSILON  # of a patch's values: a misfit below this is rounding
@@ -76,15 +74,11 @@ def examine(space: Space, step: Step, before: Iterate, origin: Origin) -> tuple[
     tails, lower = (np.linalg.norm(highest[..., k : k + 2], axis=(1, 2)) + 1e-300 for k in (0, 2))
     squares, blocks = inside**2, np.zeros(len(space.formulation.terms))
     np.add.at(blocks, space.tiling.regions, squares)
-    for seams, moments in zip(space.seams, step.moments, strict=True):
-        if seams.kind != "data":
-            sites, now = seams.sites, step.iterate
-            residuals = sites.residuals(sites.jets(now.polynomials), now.offsets, now.constants, origin)
-            misfits = seam_misfits(seams, moments, residuals)
-            # The patch that is less resolved is to blame.
-            blame = (tails[sites.patches] / tails[sites.patches].max(axis=0)) ** 2
-            np.add.at(squares, sites.patches, misfits * blame / blame.sum(axis=0))
-            np.add.at(blocks, sites.which, misfits)
+    for sites, misfits in _on_seams(space, step, origin):
+        # The patch that is less resolved is to blame.
+        blame = (tails[sites.patches] / tails[sites.patches].max(axis=0)) ** 2
+        np.add.at(squares, sites.patches, misfits * blame / blame.sum(axis=0))
+        np.add.at(blocks, sites.which, misfits)
     misfits = np.sqrt(squares + (0.3 * tails * np.minimum(tails / lower, 1) ** 0.5) ** 2)
 
     deviations, scales, natural = _scales(space, step, misfits)
@@ -95,7 +89,7 @@ def examine(space: Space, step: Step, before: Iterate, origin: Origin) -> tuple[
     # The dual problem is −Δz = a wave of size 1 / extent², in the same units as the misfits.
     dual = np.linalg.norm(step.dual[..., 2:] / units[..., None] * (lags == 0)[..., None], axis=(1, 2))
     halves = space.tiling.halves  # from here on, `dual` is the root of an energy
-    dual *= E('O4',4.0) ** (space.formulation.order - 2) * (halves.max(axis=1) / halves.min(axis=1)) ** E('ASP',0.5)
+    dual *= _ENERGY_BY_ORDER ** (space.formulation.order - 2) * (halves.max(axis=1) / halves.min(axis=1)) ** 0.5
     pollution = np.where(space.tiling.is_tip, _TIP_POLLUTION, _POLLUTION) * dual / (space.filling * relative)
     indicators = Indicators(
         errors=misfits * relative,
@@ -123,16 +117,27 @@ def _reach(space: Space) -> np.ndarray:
     return np.sqrt(space.measures.max(axis=1) + np.fmin(10 * distances, 1) ** 2 / len(space))
 
 
+def _on_seams(space: Space, step: Step, origin: Origin) -> list[tuple[Sites, np.ndarray]]:
+    def measure(index: int) -> tuple[Sites, np.ndarray]:
+        sites, now = space.seams[index].sites, step.iterate
+        residuals = sites.residuals(sites.jets(now.polynomials), now.offsets, now.constants, origin)
+        return sites, seam_misfits(space.seams[index], step.moments[index], residuals)
+
+    return space.mapped(measure, (index for index, own in enumerate(space.seams) if own.kind != "data"))
+
+
 def _inside(space: Space, step: Step, before: Iterate, origin: Origin) -> tuple[np.ndarray, np.ndarray]:
     """The residual that the test polynomials do not see."""
     now = step.iterate
     misfits, changes = np.zeros(len(space)), np.zeros((len(space), len(now.offsets)))
-    for sites, *_ in space.interiors:
-        beat()
+
+    def measure(sites: Sites) -> None:
         members, jets = sites.rule.members, sites.jets(now.polynomials)
         means = (sites.rule.weights / sites.rule.weights.sum(axis=1, keepdims=True))[..., None]
         squares = (sites.residuals(jets, now.offsets, now.constants, origin) ** 2 @ means)[..., 0]
         misfits[members] = np.sqrt((squares / (step.sizes.terms[members] ** 2 + 1e-300)).sum(axis=1))
         gaps = jets[0, :, :, 0] - before.polynomials[members].jets(sites.points[0], 0)[:, :, 0]
         changes[members] = ((gaps + (now.offsets - before.offsets)[:, None]) ** 2 @ means)[..., 0]
+
+    space.mapped(measure, (sites for sites, *_ in space.interiors))
     return misfits, np.sqrt(space.mean(changes))

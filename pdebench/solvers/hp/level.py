@@ -33,6 +33,7 @@ class Level:
     change: float  # the relative distance from where Newton's method started
     remainder: float = 0.0  # and from its root
     effectivity: float = math.inf  # the error for each unit of the indicators; unknown before a refinement
+    is_confirmed: bool = False  # whether two refinements have shown it
 
     @property
     def error(self) -> float:
@@ -44,7 +45,7 @@ class Level:
         before, now = (own.indicators.total() + own.indicators.rounding for own in (coarser, self))
         seen = max(self.change - coarser.remainder, 0) / max(before - now, before / 2)
         remembered = _MEMORY * coarser.effectivity if math.isfinite(coarser.effectivity) else 0
-        return replace(self, effectivity=max(seen, remembered, _LEAST_EFFECTIVITY))
+        return replace(self, effectivity=max(seen, remembered, _LEAST_EFFECTIVITY), is_confirmed=math.isfinite(coarser.effectivity))
 
 
 class Attempt(NamedTuple):

@@ -13,15 +13,17 @@ from pdebench.bases import legendre
 from pdebench.bases.piecewise import Polynomials, places_in
 from pdebench.patches.tiling import GRADING, Refinement, Tiling
 from pdebench.solvers.hp.indicators import Indicators
-import os
-def E(n,v): return float(os.environ.get(n,v))
 
 # Rates are the logarithm of the factor that one degree gains.
-_SINGULAR = E("SING",0.9)  # a patch at a corner that converges more slowly is graded
-_SLOW = E("SLOW",0.45)  # and any other is halved
-_RING_RATE = E("RR",0.75)  # of a patch in a ring
-_HALVING_RATE = E("HR",0.35)  # what halving adds to the rate
-_FIRST_SHARE = E("FS",0.01)  # the share of a singular corner's patch if it were as large as the domain
+_SINGULAR = 0.9  # a patch at a corner that converges more slowly is graded
+_SLOW = 0.4  # and any other is halved
+_RING_RATE = 0.75  # of a patch in a ring
+_HALVING_RATE = 0.35  # what halving adds to the rate
+_FIRST_SHARE = 0.01  # the share of a singular corner's patch if it were as large as the domain
+_RING_GAIN = 3.0  # the logarithm of what a ring gains over a tip of its size, by lying off the corner
+_SPARE_DEGREES = 3  # a patch's degree may pass the least by this, and by one for each digit that is sought
+_MOST_DEGREE = {1: 30, 2: 22}  # by dimension; beyond it rounding grows faster than the error falls
+_TOWARDS = 0.6  # how far a cut moves from the middle to where the solution varies most
 _MOST_RINGS = 8  # in one round
 _ONE_SIDED = 1.5  # a patch is cut across one axis only, if the solution varies this much faster along it
 _PROBING_ORDER = 4  # of the derivatives that show where and which way a solution varies
@@ -34,8 +36,7 @@ def refined(
     degrees, rates, tiler = solution.degrees, indicators.rates, formulation.tiler
     goal = indicators.total() / gain + 1e-300
     needs = np.log(_gains(indicators, goal))
-    digits = -math.log10(goal)
-    most = min(round(formulation.least_degree + E("PM0",2) + E("PM",1.0) * digits), 22) + 8 * (formulation.dimension == 1)
+    most = min(round(formulation.least_degree + _SPARE_DEGREES - math.log10(goal)), _MOST_DEGREE[formulation.dimension])
     raised = degrees + np.ceil(needs / rates - 0.2).astype(int)
     raised += not needs.any()  # nothing but rounding is left, and one more degree confirms it
     can_shrink = tiling.sizes > 4 * tiler.smallest
@@ -53,9 +54,8 @@ def refined(
 
     halved = degrees + np.ceil((needs - _HALVING_RATE * degrees) / (rates + _HALVING_RATE)).clip(-2, 4)
     wanted = np.where(is_halved, halved, np.where(can_shrink, raised, degrees))[parents]
-    # The error of a ring is that of the tip that it replaces, less what it gains by lying off the corner.
     inward = powers[parents] * np.log(np.minimum(new.sizes / tiling.sizes[parents], 1))
-    in_rings = degrees[parents] + np.ceil((needs[parents] + inward - E("RG",3.0)) / _RING_RATE)
+    in_rings = degrees[parents] + np.ceil((needs[parents] + inward - _RING_GAIN) / _RING_RATE)
     wanted = np.where(is_graded[parents], np.where(new.is_tip, degrees[parents] - 1, in_rings), wanted)
     return new, np.clip(wanted, formulation.least_degree, np.maximum(most, degrees[parents])).astype(int), parents
 
@@ -84,5 +84,5 @@ def _cuts(
         speeds = masses.sum(axis=2) ** (0.5 / _PROBING_ORDER)
         centers = (masses * places_in(own.centers, own.axes, rule.points).swapaxes(1, 2)).sum(axis=2) / masses.sum(axis=2)
         is_cut = _ONE_SIDED * speeds >= speeds.max(axis=1, keepdims=True)
-        cuts[rule.members] = np.where(is_cut, np.clip(E("CC",0.6) * centers, -0.55, 0.55), np.nan)
+        cuts[rule.members] = np.where(is_cut, np.clip(_TOWARDS * centers, -0.55, 0.55), np.nan)
     return cuts[members]

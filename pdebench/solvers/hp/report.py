@@ -9,6 +9,7 @@ from pdebench.estimates.estimate import Approximation, ErrorEstimate
 from pdebench.solvers.hp.level import Level
 
 _UNCALIBRATED = 1.0  # the estimate of a first level: nothing shows yet how misfits turn into errors
+_UNCONFIRMED = 4.0  # a first refinement may have left the worst place, such as a narrow gap, as it was
 _FREE = 1e6  # a misfit of norm 1 that can move the solution this far is one that leaves it free
 
 
@@ -24,7 +25,7 @@ def approximation(formulation: Formulation, level: Level) -> Approximation:
     regions, sizes = (len(problem.region_names), 1), np.array([abs(g) or 1.0 for g in problem.guesses.values()])
     units = Units(np.tile(iterate.offsets, regions), np.tile(scales, regions), sizes, [], 1 / scales)
     parameters = np.r_[model.parameters(own.coefficients / scales[:, None]), iterate.constants / sizes]
-    numerical = (level.error if np.isfinite(level.error) else _UNCALIBRATED) + indicators.leak
+    numerical = (level.error * (1 if level.is_confirmed else _UNCONFIRMED) if np.isfinite(level.error) else _UNCALIBRATED) + indicators.leak
     noise = float((level.inference.scatter / scales).max()) if level.inference else 0.0
     roots = level.inference.roots if level.inference else np.zeros((len(sizes), 0))
     estimate = ErrorEstimate(

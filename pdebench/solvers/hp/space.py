@@ -1,15 +1,18 @@
 """Patches with their degrees, and the places on them where conditions are imposed."""
 
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import numpy as np
 
 from pdebench.assembly.formulation import Formulation
 from pdebench.bases.piecewise import PiecewiseModel
+from pdebench.parallel import Item, Result, mapped
 from pdebench.patches.tiling import Tiling
 
 # A pressure is not square-integrable where a velocity jumps. Patches below this share of the extent count less.
 _FADE_BELOW = 0.01
+_WORTH_THREADS = 300  # patches of one unknown
 
 
 class Space:
@@ -20,6 +23,9 @@ class Space:
             tiling.regions, tiling.centers, tiling.axes, degrees, *formulation.tiler.outlines(tiling), formulation.unknowns
         )
         self.seams = [*formulation.seams(tiling, degrees), *formulation.points(tiling, self.model)]
+
+    def mapped(self, function: Callable[[Item], Result], batches: Iterable[Item]) -> list[Result]:
+        return mapped(function, batches, is_large=len(self) * self.formulation.unknowns**2 > _WORTH_THREADS)
 
     def __len__(self) -> int:
         return len(self.tiling)

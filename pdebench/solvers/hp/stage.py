@@ -9,17 +9,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from pdebench.assembly.fit import Fit
 from pdebench.assembly.formulation import Formulation
 from pdebench.assembly.sites import Iterate, Origin
+from pdebench.estimates.assessor import block_rms
 from pdebench.estimates.estimate import Approximation
 from pdebench.patches.line import LineTiler
 from pdebench.patches.plane import PlaneTiler
 from pdebench.patches.tiling import Tiling
 from pdebench.solvers.hp.level import Level, solve_level
-from pdebench.solvers.hp.marking import refined, E
+from pdebench.solvers.hp.marking import refined
 from pdebench.solvers.hp.report import approximation, is_undetermined
 from pdebench.solvers.hp.space import Space
 from pdebench.solvers.hp.start import first_cuts, level_iterate, projected, starting_values
@@ -27,14 +27,15 @@ from pdebench.solvers.setup import Setup
 from pdebench.solvers.spectral.pilot import rough_solution
 from pdebench.solvers.stage import Stage, StageState, Summary
 
-_GAIN = E("GAIN",100.0)  # that a refinement aims at; the prediction of a larger one wastes patches
+_GAIN = 100.0  # that a refinement aims at; the prediction of a larger one wastes patches
 _LEAST_GAIN, _GAIN_ON_THE_WAY = 4.0, 8.0
-_MARGIN = E("MARGIN",2.0)  # by which a refinement aims to pass `tol`
-_RESOLVED = E("RES",1e-2)  # indicators below this are good enough to raise the load
+_MARGIN = 2.0  # by which a refinement aims to pass `tol`
+_RESOLVED = 1e-2  # indicators below this are good enough to raise the load
 _FIRST_LOAD = 1e-7
 _GOOD_GUESS = 1e-2
 _LEAST_STRIDE, _MOST_STALLS = 1e-3, 4
 _NEAR_ROUNDING = 1e-11  # below this, one refinement that gains nothing is the last
+_FRESH_POINTS = 256  # in each region, for the report
 _USUAL_PATCHES = 500  # the budget is for a domain that needs this many to begin with, and grows with more
 # Without `tol`, the share of the budget that is worth spending, by the logarithm of the estimate.
 _WORTH = ([-12, -9, -6, -3, -1.5], [0.01, 0.04, 0.08, 0.3, 1])
@@ -111,14 +112,14 @@ class HpStage(Stage[HpState]):
                 "The problem may have no solution: the conditions are incompatible with what the equations "
                 "conserve. Check that sources and fluxes balance, and that no point condition carries a load."
             )
-        details = {"patches": fit.model.describe()["regions"].size, "residual_count": fit.model.size}
-        is_current = state.load == 1 and shares.any()
-        figures = {"patch_errors": state.best.estimate.numerical * shares / shares.sum()} if is_current else {}
+        equations, sampler = self._setup.equations, self._setup.with_defaults().sampler
+        clouds = sampler.plain(sampler.counts([_FRESH_POINTS] * len(equations.regions)), self._setup.rng(0))
+        details = {"patches": len(shares), "residual_count": fit.model.size, "block_rms": block_rms(equations, clouds, fit)}
+        figures = {"patch_errors": state.best.estimate.numerical * shares / (shares.sum() + 1e-300)}
         return Summary(details, figures=figures, doubt=doubt)
 
     def advance(self, state: HpState) -> HpState:
-        # The matrices are small, and a second thread only waits for the first.
-        with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
+        with np.errstate(all="ignore"):
             if state.level is None:
                 return self._first(state)
             if state.load == 1 or state.wants_refinement:
@@ -154,7 +155,7 @@ class HpStage(Stage[HpState]):
 
     def _first(self, state: HpState) -> HpState:
         tiling = self.formulation.tiler.first(first_cuts(self._setup.equations))
-        space = self._space(tiling, np.full(len(tiling), self.formulation.least_degree + int(E("P0",1))))
+        space = self._space(tiling, np.full(len(tiling), self.formulation.least_degree + 1))
         state, is_linear = replace(state, first_count=len(tiling)), self._setup.equations.is_linear
         if not is_linear and state.guess and state.guess.estimate.numerical < _GOOD_GUESS:
             state, holds = self._guessed(state, space)

@@ -14,7 +14,6 @@ from pdebench.assembly.structure import Structure
 from pdebench.assembly.trefftz import Kernels, kernels
 from pdebench.bases import legendre
 from pdebench.bases.piecewise import Polynomials
-from pdebench.heartbeat import beat
 from pdebench.linalg.multifrontal import SparseQR
 from pdebench.solvers.hp.inference import Inference, infer
 from pdebench.solvers.hp.space import Space
@@ -54,13 +53,13 @@ class Stepper:
     def step(self, about: Iterate, scales: np.ndarray, infers: bool) -> Step | None:
         """`scales` are the sizes of the unknowns. None if anything is not finite."""
         space = self._space
-        local = [self._eliminated(*own, about, scales) for own in space.interiors]
+        local = space.mapped(lambda own: self._eliminated(*own, about, scales), space.interiors)
         order = np.argsort(np.concatenate([own.members for own, _ in local]))
         sizes = Sizes(*(np.concatenate(own)[order] for own in zip(*(own for _, own in local), strict=True)))
         widths = np.concatenate([np.full(len(own.members), own.width) for own, _ in local])[order]
         series = [own for kernel, _ in local for own in kernel.series]
         series = [series[index] for index in order.tolist()]
-        joined = [self._joined(seams, about, sizes, series, widths) for seams in space.seams]
+        joined = space.mapped(lambda seams: self._joined(seams, about, sizes, series, widths), space.seams)
         system = SeamSystem(joined, widths)
         if not system.is_finite:
             return None
@@ -102,7 +101,6 @@ class Stepper:
     def _eliminated(
         self, sites: Sites, structure: Structure, degree: int, about: Iterate, scales: np.ndarray
     ) -> tuple[Kernels, Sizes]:
-        beat()
         space, members = self._space, sites.rule.members
         right, (slopes,), by_constant = sites.linearised(about, self._origin, self._is_linear)
         # The energy of a misfit of size 1 on a patch of size h is h^(dimension − order).
@@ -128,7 +126,6 @@ class Stepper:
     def _joined(
         self, seams: SeamSites, about: Iterate, sizes: Sizes, series: list[np.ndarray], widths: np.ndarray
     ) -> SeamRows:
-        beat()
         origin = self._origin._replace(share=0) if seams.kind == "data" else self._origin
         linearised, patches = seams.sites.linearised(about, origin, self._is_linear), seams.sites.patches
         moments = moments_of(seams, linearised.slopes, sizes, self._space.formulation.order)

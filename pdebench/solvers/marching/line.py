@@ -31,7 +31,7 @@ def obstacle(equations: Equations) -> str | None:
     """Why the problem cannot be marched through, if it cannot."""
     problem = equations.problem
     if len(problem.coordinates) != 1 or not problem.time:
-        return "it solves problems with one coordinate and 'time'"
+        return "with 'time' it solves problems with one coordinate"
     if problem.data or any(len(part.sample(2, fixed_draw)) < 2 for part in problem.parts):
         return "it goes forward in time, and cannot use readings or conditions at later instants"
     if sum(part.kind == "initial" for part in problem.parts) < len(equations.regions):
