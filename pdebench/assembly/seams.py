@@ -17,7 +17,7 @@ from pdebench.bases import legendre
 from pdebench.bases.piecewise import places_in
 from pdebench.patches.tiling import Tiling
 
-EXACT = 1e4  # the weight of a moment that is to hold exactly; its square divides the leak
+EXACT = 1e6  # the weight of a moment that is to hold exactly; its square divides the leak
 _MORTAR_MOMENTS = 3  # 1 and s for force and moment, and s² for how a curve departs from its chord
 _FAR_REACHING = 4.0  # the weight of the third on a straight mortar: it is felt further away than higher ones
 _READING = 1e-6  # readings fix only what the equations leave free, so noise cannot bend the solution

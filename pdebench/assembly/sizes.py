@@ -22,7 +22,8 @@ class Sizes(NamedTuple):
 
     units: np.ndarray  # [patches, unknowns]: the change of each unknown that a misfit of 1 stands for
     softness: np.ndarray  # the least stiffness of a system over its greatest, as μ / λ is for rubber
-    wavenumbers: np.ndarray  # of the layers that the equations allow, as far as the patch can show them
+    layers: np.ndarray  # the wavenumber of the thinnest layer that the equations allow
+    wavenumbers: np.ndarray  # the same, as far as the patch can show it
     widths: np.ndarray  # across the frame's narrowest side
     terms: np.ndarray  # [patches, equations]: the size of each equation's terms
 
@@ -84,7 +85,7 @@ def patch_sizes(
     ratios = (own[..., :-1] / own[..., -1:]) ** (1 / np.arange(order, 0, -1))
     layers = np.where(np.isfinite(ratios), ratios, 0).max(axis=(1, 2), initial=0)
     widths = 2 / np.linalg.norm(axes, axis=2).max(axis=1)
-    return Sizes(units, softness, np.minimum(layers, 2 * degree / widths), widths, (gains @ units[..., None])[..., 0] * softness[:, None])
+    return Sizes(units, softness, layers, np.minimum(layers, 2 * degree / widths), widths, (gains @ units[..., None])[..., 0] * softness[:, None])
 
 
 def _balancing(gains: np.ndarray, units: np.ndarray) -> np.ndarray:

@@ -70,11 +70,12 @@ def kernels(
             terms = [table * in_frame[:, k, None] for k, table in zip(tabulated, tables, strict=True) if orders[k] in orders[own]]
             block += onto_tests[:, : tests[equation]] @ sum(terms[1:], terms[0])[:, : trials[unknown]].swapaxes(1, 2)
     projected = _reflected(reflectors, (rights * roots[:, None]).reshape(count, -1, points), "T").reshape(rights.shape)
-    # Unscaled, the rounding of the highest functions' large derivatives would act as a source on a constant.
-    degrees = legendre.indices(degree, dimension).sum(axis=1)
-    scaling = np.concatenate([(1.0 + degrees[:size]) ** -structure.order for size in trials])
-    transposed *= scaling
-    solved = scaling * _solutions(transposed, np.concatenate([projected[:, e, :, :n] for e, n in enumerate(tests)], axis=2))
+    # Rounding must not act as a source on a large constant or a rigid motion. So the high degrees' large
+    # derivatives are scaled down, and the low degrees come last, where the reflections leave zeros alone.
+    degrees = np.concatenate([legendre.indices(degree, dimension)[:size].sum(axis=1) for size in trials])
+    falling, scaling = np.argsort(-degrees, kind="stable"), (1.0 + degrees) ** -structure.order
+    given = np.concatenate([projected[:, e, :, :n] for e, n in enumerate(tests)], axis=2)
+    solved = _solutions((transposed * scaling).take(falling, axis=2), given).take(np.argsort(falling), axis=2) * scaling
 
     series = np.zeros((count, len(trials), functions, solved.shape[1]))
     for unknown, size in enumerate(trials):

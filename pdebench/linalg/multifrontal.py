@@ -15,8 +15,8 @@ from scipy.sparse.linalg import splu
 from pdebench.heartbeat import beat
 
 _PANEL = 24  # columns of one blocked Householder step
-# A front is merged into its parent if that widens it by no more than this share, plus so many columns.
-_WIDENING, _FREE_COLUMNS = 0.1, 50
+# A front is merged into its parent if both are small, or if that adds few zeros for the size of its triangle.
+_SMALL, _WIDENING = 70, 0.2
 
 Rows = dict[int, np.ndarray]  # some rows of the matrix: their entries in each block that they touch
 
@@ -133,10 +133,10 @@ def _plan(widths: list[int], rows: Sequence[Rows]) -> list[_Front]:
         front.others = sorted(touched - {block}, key=rank)
         children, front.children = sorted(front.children, key=lambda own: -len(own.others)), []
         for child in children:
-            gained = width(front.pivots + front.others) - width(child.others)
-            if gained <= _WIDENING * width(child.others) + _FREE_COLUMNS and (
-                len(children) == 1 or width(child.pivots + front.pivots) < 3 * _FREE_COLUMNS
-            ):
+            passed, pivots = width(child.others), width(child.pivots + front.pivots)
+            gained = width(front.pivots + front.others) - passed
+            is_small = pivots <= _SMALL and gained <= _SMALL
+            if is_small or (len(children) == 1 and gained * pivots <= _WIDENING * passed**2):
                 front.pivots = sorted(front.pivots + child.pivots, key=rank)
                 front.rows += child.rows
                 front.children += child.children

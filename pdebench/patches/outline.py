@@ -31,7 +31,6 @@ class _Stretch:
     are_vertices: tuple[bool, bool]  # whether each end is the shape's own, and so is exact
     curve: Curve | None
     parts: list[Part]
-    is_open: bool = False  # on a periodic face
 
 
 class Outline:
@@ -57,11 +56,27 @@ class Outline:
                 self.edges[own.right] += [edge.reversed() for edge in edges]
         # Where the solution may be singular, and whether strongly so.
         self.corners: dict[complex, bool] = {}
+        for curve in (len(stretches), len(stretches) + 1):
+            self._match_faces(curve)
         for loop in (loop for edges in self.edges for loop in loops_of(edges)):
             for before, after in zip([loop[-1], *loop], loop, strict=False):
                 angle, changes = abs(turn(before, after)), self.parts[before.curve] != self.parts[after.curve]
                 if changes or angle > _KINK or (before.bent is not after.bent):
                     self.corners[after.z0] = self.corners.get(after.z0, False) or changes or angle > SHARP
+
+    def _match_faces(self, curve: int) -> None:
+        """A corner on one periodic face is a corner on the other too."""
+        stops = {t for edges in self.edges for edge in edges if edge.curve == curve for t in (edge.t0, edge.t1)}
+        reach = _SAME_VERTEX * self.extent
+        for edges in self.edges if stops else ():
+            for edge in [edge for edge in edges if edge.curve == curve]:
+                low, high = sorted((edge.t0, edge.t1))
+                inner = sorted((t for t in stops if low + reach < t < high - reach), reverse=edge.t1 < edge.t0)
+                points = [edge.at((t - edge.t0) / (edge.t1 - edge.t0))[0] for t in inner]
+                spans = zip(pairwise([edge.t0, *inner, edge.t1]), pairwise([edge.z0, *points, edge.z1]), strict=True)
+                edges.remove(edge)
+                edges += [Edge(curve, *t, *z) for t, z in spans]
+                self.corners |= dict.fromkeys(points, True)
 
     def _stretches(self) -> Iterator[_Stretch]:
         problem, layout = self._problem, self._problem.layout

@@ -142,7 +142,9 @@ def _is_free(problem: Problem, unknown: int) -> bool:
 def _pin(problem: Problem, statements: Statements, unknown: int) -> Part:
     lower, upper = problem.layout.bounds(0)
     candidates = np.r_[[(lower + upper) / 2], problem.layout.interior(0, 1, fixed_draw).points]
-    place = candidates[problem.layout.locate(candidates) == 0][0]
+    # Not on a corner of the region, where the solution converges most slowly.
+    around = candidates[0] + 1e-4 * (upper - lower) * (2 * fixed_draw(16, len(lower)) - 1)
+    place = candidates[int((problem.layout.locate(np.r_[candidates[:1], around]) != 0).any())]
     name = problem.unknowns[unknown]
     text = f"{name} = 0 at {describe_point(problem.coordinates, place)}"
     condition = Condition("pin", text, statements.field(unknown, 0))

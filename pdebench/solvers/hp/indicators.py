@@ -10,6 +10,7 @@ import numpy as np
 
 from pdebench.assembly.seams import seam_misfits
 from pdebench.assembly.sites import Iterate, Origin, Sites
+from pdebench.bases.piecewise import places_in
 from pdebench.solvers.hp.space import Space
 from pdebench.solvers.hp.step import Step
 
@@ -17,6 +18,7 @@ EPSILON = float(np.finfo(float).eps)
 # The error that a unit of misfit stands for: in its patch, and elsewhere. A tip's misfit lies in its low moments.
 _LOCAL, _POLLUTION, _TIP_POLLUTION = 0.2, 0.05, 1.0
 _ENERGY_BY_ORDER = 4.0  # each further derivative multiplies the energy norm of a low degree by about this
+_LAYER = 0.15  # times p²: a patch that is wider than so many layers cannot show one
 _SLACK = 1e-4  # the share of the misfit that the finite weight of the exact moments lets through
 _CONSTANT = 1e-13  # a deviation below this share of an unknown's size is rounding
 _NOISE = 30 * EPSILON  # of a patch's values: a misfit below this is rounding
@@ -31,6 +33,8 @@ class Indicators:
     pollution: np.ndarray  # and its weight in the error that it causes elsewhere
     rates: np.ndarray  # the logarithm of the factor that one more degree gains
     is_noise: np.ndarray
+    # [patches, dimension]: where in its frame a patch meets a wall whose layer it is far too thick for, or nan
+    walls: np.ndarray
     rounding: float  # of the solution's own digits
     leak: float  # what the conservation laws miss
     response: float  # the relative change of the solution for a random misfit of norm 1
@@ -86,19 +90,23 @@ def examine(space: Space, step: Step, before: Iterate, origin: Origin) -> tuple[
     curved = np.linalg.norm(step.spectra[..., 2:] / units[..., None], axis=(1, 2))
     rates = (np.log(lower / tails) / 2 + np.log(curved / misfits + 1e-300) / (space.degrees - 1)) / 2
     levels = (np.abs(step.iterate.offsets) + np.abs(step.spectra).sum(axis=2) + scales) / units
+    noise = _NOISE * levels.max(axis=1) / step.sizes.softness
     # The dual problem is −Δz = a wave of size 1 / extent², in the same units as the misfits.
     dual = np.linalg.norm(step.dual[..., 2:] / units[..., None] * (lags == 0)[..., None], axis=(1, 2))
     halves = space.tiling.halves  # from here on, `dual` is the root of an energy
     dual *= _ENERGY_BY_ORDER ** (space.formulation.order - 2) * (halves.max(axis=1) / halves.min(axis=1)) ** 0.5
     pollution = np.where(space.tiling.is_tip, _TIP_POLLUTION, _POLLUTION) * dual / (space.filling * relative)
+    for seams in space.seams:  # an error at a point condition moves the whole solution
+        pollution[seams.sites.patches] += _LOCAL * (seams.kind == "point")
     indicators = Indicators(
         errors=misfits * relative,
         reach=_LOCAL * _reach(space),
         pollution=pollution,
         rates=np.clip(np.nan_to_num(rates), 0.1, 2.5),
-        is_noise=misfits < _NOISE * levels.max(axis=1) / step.sizes.softness,
+        walls=_walls(space, step),
+        is_noise=misfits < noise,
         rounding=2 * EPSILON * float(space.mean(levels * units / scales).max()),
-        leak=float(max(step.leak - _SLACK * np.linalg.norm(misfits), 0) * (natural / scales).max()),
+        leak=float(max(step.leak - _SLACK * np.linalg.norm(misfits) - noise.sum(), 0) * (natural / scales).max()),
         response=float((step.response / natural).max()),
         deviations=deviations,
         scales=scales,
@@ -115,6 +123,18 @@ def _reach(space: Space) -> np.ndarray:
     tiling = space.tiling
     distances = np.linalg.norm(tiling.centers - tiling.foci, axis=1) / space.formulation.tiler.extent
     return np.sqrt(space.measures.max(axis=1) + np.fmin(10 * distances, 1) ** 2 / len(space))
+
+
+def _walls(space: Space, step: Step) -> np.ndarray:
+    """A polynomial of degree p can show a layer of about 1 / p² of its patch."""
+    tiling, is_too_thick = space.tiling, step.sizes.layers * step.sizes.widths > _LAYER * space.degrees**2
+    places, counts = np.zeros(tiling.centers.shape), np.zeros((len(space), 1))
+    for sites in (seams.sites for seams in space.seams if is_too_thick.any() and seams.kind not in ("point", "data")):
+        is_wall = sites.which < len(space.formulation.equations.terms)
+        for patches, points in zip(sites.patches[:, is_wall], sites.points[:, is_wall], strict=True):
+            np.add.at(places, patches, places_in(tiling.centers[patches], tiling.axes[patches], points).mean(axis=1))
+            np.add.at(counts, patches, 1)
+    return np.where(is_too_thick[:, None] & (counts > 0), places.clip(-1, 1), np.nan)
 
 
 def _on_seams(space: Space, step: Step, origin: Origin) -> list[tuple[Sites, np.ndarray]]:

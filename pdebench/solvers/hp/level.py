@@ -21,7 +21,8 @@ _RISES, _RISES_OF_INFERENCE = 2, 15  # a constant that is far off takes many ste
 _SETTLED, _SETTLED_AT_MOST, _SETTLED_ON_THE_WAY = 0.05, 1e-3, 2e-2
 _SAFETY = 2.0
 _LEAST_EFFECTIVITY = 0.5  # a refinement shows the error only of the patches that it changes
-_MEMORY = 0.5  # the share of one refinement's effectivity that holds for the next
+_FAR_OFF = 0.3  # a refinement that changes the solution more says nothing about later ones
+_MEMORY = 0.5  # the share of one refinement's effectivity that holds after the next has gained
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ class Level:
         """The coarser solution's distance from this one is the part of its error that the refinement removed."""
         before, now = (own.indicators.total() + own.indicators.rounding for own in (coarser, self))
         seen = max(self.change - coarser.remainder, 0) / max(before - now, before / 2)
-        remembered = _MEMORY * coarser.effectivity if math.isfinite(coarser.effectivity) else 0
+        memory = 1.0 if now > before / 2 else _MEMORY * (coarser.change < _FAR_OFF)
+        remembered = memory * coarser.effectivity if math.isfinite(coarser.effectivity) else 0
         return replace(self, effectivity=max(seen, remembered, _LEAST_EFFECTIVITY), is_confirmed=math.isfinite(coarser.effectivity))
 
 
@@ -57,6 +59,7 @@ class Attempt(NamedTuple):
 def solve_level(space: Space, start: Iterate, scales: np.ndarray, origin: Origin, one_step: bool) -> Attempt:
     """`scales` are the sizes of the unknowns, as far as they are known. `one_step` keeps the constants."""
     equations = space.formulation.equations
+    start = _centred(space, start)
     stepper = Stepper(space, origin, region_factors(equations, start.offsets, start.constants))
     infers, works, rulers = bool(equations.problem.guesses) and not (one_step or origin.share), [], []
 
@@ -75,3 +78,11 @@ def solve_level(space: Space, start: Iterate, scales: np.ndarray, origin: Origin
 
     found = newton(move, None, _MOST_STEPS, _RISES_OF_INFERENCE if infers else _RISES)
     return Attempt(found and found[0] and replace(found[0], remainder=found[1]), len(works), sum(works))
+
+
+def _centred(space: Space, iterate: Iterate) -> Iterate:
+    """The same function with its mean in the offsets, which keeps that out of the linear algebra."""
+    own = iterate.polynomials
+    means = space.mean(own.coefficients[..., 0])
+    coefficients = own.coefficients - means[:, None] * np.eye(1, own.coefficients.shape[2])
+    return Iterate(iterate.offsets + means, replace(own, coefficients=coefficients), iterate.constants)

@@ -24,6 +24,9 @@ _RING_GAIN = 3.0  # the logarithm of what a ring gains over a tip of its size, b
 _SPARE_DEGREES = 3  # a patch's degree may pass the least by this, and by one for each digit that is sought
 _MOST_DEGREE = {1: 30, 2: 22}  # by dimension; beyond it rounding grows faster than the error falls
 _TOWARDS = 0.6  # how far a cut moves from the middle to where the solution varies most
+_POLLUTED = 0.03  # while the indicators are above this, layers at walls are resolved first
+# In a frame that runs from −1 to 1. A wall that bends into its patch is cut along its length too.
+_AT_WALL, _FLAT_WALL, _WALL_CUT = 0.5, 0.9, 0.55
 _MOST_RINGS = 8  # in one round
 _ONE_SIDED = 1.5  # a patch is cut across one axis only, if the solution varies this much faster along it
 _PROBING_ORDER = 4  # of the derivatives that show where and which way a solution varies
@@ -36,6 +39,15 @@ def refined(
     degrees, rates, tiler = solution.degrees, indicators.rates, formulation.tiler
     goal = indicators.total() / gain + 1e-300
     needs = np.log(_gains(indicators, goal))
+    walls = np.where((indicators.errors > _POLLUTED / 10)[:, None], indicators.walls, np.nan)
+    if indicators.total() > _POLLUTED and not np.isnan(walls).all():
+        # A layer that is not resolved makes the whole solution oscillate, and every patch would ask for more.
+        nearness = np.abs(walls)
+        others = np.where(nearness.max(axis=1, keepdims=True) < _FLAT_WALL, 0, np.nan)
+        cuts = np.where(nearness > _AT_WALL, _WALL_CUT * np.sign(walls), others)
+        new, parents = tiler.refined(tiling, Refinement(0 * degrees, cuts))
+        if len(new) > len(tiling):
+            return new, degrees[parents], parents
     most = min(round(formulation.least_degree + _SPARE_DEGREES - math.log10(goal)), _MOST_DEGREE[formulation.dimension])
     raised = degrees + np.ceil(needs / rates - 0.2).astype(int)
     raised += not needs.any()  # nothing but rounding is left, and one more degree confirms it

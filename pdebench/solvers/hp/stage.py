@@ -34,6 +34,7 @@ _RESOLVED = 1e-2  # indicators below this are good enough to raise the load
 _FIRST_LOAD = 1e-7
 _GOOD_GUESS = 1e-2
 _LEAST_STRIDE, _MOST_STALLS = 1e-3, 4
+_STALLED_SHARE = 0.2  # of the budget. Until a thin layer is found, refining gains nothing
 _NEAR_ROUNDING = 1e-11  # below this, one refinement that gains nothing is the last
 _FRESH_POINTS = 256  # in each region, for the report
 _USUAL_PATCHES = 500  # the budget is for a domain that needs this many to begin with, and grows with more
@@ -83,10 +84,11 @@ class HpStage(Stage[HpState]):
         estimate, tol = state.best.estimate, self._setup.tol
         is_dear = planned > budget * np.interp(math.log10(estimate.numerical + 1e-300), *_WORTH)
         return bool(
-            state.stalls >= (_MOST_STALLS if estimate.residual > _NEAR_ROUNDING else 1)
+            (state.stalls > 0 and estimate.residual < _NEAR_ROUNDING)
+            or (state.stalls >= _MOST_STALLS and planned > _STALLED_SHARE * budget)
             or (is_dear and estimate.numerical <= (tol or math.inf))
             or state.level.indicators.is_noise.all()
-            or estimate.undetermined
+            or (estimate.undetermined and (state.stalls > 1 or estimate.residual < _RESOLVED))
             or _is_unbalanced(state.level)
             or estimate.numerical < 1e-4 * estimate.total  # the rest is the readings' noise
         )
@@ -98,6 +100,8 @@ class HpStage(Stage[HpState]):
     def notes(self, state: HpState) -> list[str]:
         if state.best or not self.is_finished(state):
             return []
+        if state.load == 1 or state.load <= _FIRST_LOAD:
+            return ["On patches the equations were singular or undefined, or Newton's method did not converge."]
         return [
             f"Newton's method found solutions only up to {state.load:.1%} of the sources and boundary values. "
             "There may be no steady solution beyond that."
@@ -165,7 +169,8 @@ class HpStage(Stage[HpState]):
         if not (holds or is_linear):  # the equations degenerate at the origin, as radiation does at 0 K
             state, holds = self._guessed(state, space)
             if not holds and state.guess:
-                state, holds = self._solved(replace(state, offsets=projected(space, state.guess.fit).offsets), space, None, _FIRST_LOAD)
+                means = space.mean(projected(space, state.guess.fit).polynomials.coefficients[..., 0])
+                state, holds = self._solved(replace(state, offsets=means), space, None, _FIRST_LOAD)
         return replace(state, is_lost=not holds)
 
     def _guessed(self, state: HpState, space: Space) -> tuple[HpState, bool]:
@@ -208,4 +213,5 @@ class HpStage(Stage[HpState]):
 
 
 def _is_unbalanced(level: Level) -> bool:
-    return level.indicators.leak > max(30 * level.error, 1e-8)
+    """The quadrature of rough data leaks too, but no more than the indicators show."""
+    return level.indicators.leak > max(100 * level.indicators.total(), 1e-8)

@@ -62,7 +62,7 @@ def level_iterate(space: Space, offsets: np.ndarray, constants: np.ndarray) -> I
 
 
 def projected(space: Space, fit: Fit) -> Iterate:
-    """The polynomials nearest to another solver's fit, about its mean."""
+    """The polynomials nearest to another solver's fit."""
     tiling, dimension, unknowns = space.tiling, space.formulation.dimension, space.formulation.unknowns
     coefficients = np.zeros((len(space), unknowns, legendre.count(_GUESS_DEGREE, dimension)))
     for region in np.unique(tiling.regions).tolist():
@@ -71,7 +71,5 @@ def projected(space: Space, fit: Fit) -> Iterate:
             values = fit.jets_at(region, JetSpace.covering([], dimension), points).reshape(len(own), -1, unknowns)
             (table,) = legendre.tabulate(places_in(tiling.centers[own], tiling.axes[own], rule.points), _GUESS_DEGREE)
             coefficients[own] = values.swapaxes(1, 2) @ np.linalg.pinv(table)
-    offsets = space.mean(coefficients[..., 0])
-    coefficients[..., 0] -= offsets
     degrees = np.full(len(space), _GUESS_DEGREE)
-    return Iterate(offsets, Polynomials(tiling.centers, tiling.axes, degrees, coefficients), fit.constants)
+    return Iterate(np.zeros(unknowns), Polynomials(tiling.centers, tiling.axes, degrees, coefficients), fit.constants)
