@@ -100,28 +100,23 @@ class Collocation:
         leader = state.leader or StageState()
         notes = {name: self._stages[name].notes(own) for name, own in state.stages.items()}
         name = next((name for name, own in state.stages.items() if own is leader), "")
-        if best := leader.best or leader.pilot:
-            is_own = name and leader.best
-            summary = (
-                self._stages[name].summary(leader, best.fit)
-                if is_own
-                else summary_on(self._setup, best.fit, [])
-            )
-            found = outcome(self._setup, best, summary)
+        if leader.best and name:
+            found = outcome(self._setup, leader.best, self._stages[name].summary(leader, leader.best.fit))
+        elif best := leader.best or leader.pilot:
+            found = outcome(self._setup, best, summary_on(self._setup, best.fit, []))
         else:
             found = no_outcome(self._setup.equations)
         told = [note for key, own in notes.items() if found.doubt or key == name for note in own]
+        if leader.pilot and not leader.best:
+            told.append("The solver has no fit yet, so the answer is its pilot's, in a small spectral basis.")
         return replace(found, solution=found.solution | self._ansatz, notes=found.notes + told)
 
     def _due(self, state: CollocationState) -> str | None:
         """The stage that takes the next step."""
         names = list(self._stages)
         last = max(map(names.index, {*state.stages, *state.passed_over} & {*names}), default=-1)
-        if (
-            last >= 0
-            and (own := state.stages.get(names[last]))
-            and not self._stages[names[last]].is_finished(own)
-        ):
+        own = state.stages.get(names[last]) if last >= 0 else None
+        if own and not self._stages[names[last]].is_finished(own):
             return names[last]
         if last + 1 == len(names):
             return None

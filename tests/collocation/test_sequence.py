@@ -142,7 +142,8 @@ def test_an_abandoned_step_leaves_no_trace(x64, file, settings):
         unstarted = method.start()
     assert method.finish(unstarted).doubt
     state = method.advance(unstarted)[0]
-    assert method.finish(state).estimated_error < np.inf  # the pilot's
+    early = method.finish(state)
+    assert early.estimated_error < np.inf and "pilot" in early.notes[-1]
     with at_fourth(count()), pytest.raises(Abandoned):
         method.advance(state)
     assert method.advance(state)[1] == method.advance(method.start())[1]
