@@ -40,7 +40,8 @@ class Formulation:
         # With mixed derivatives, the true flux differs from that of `joins` by a derivative along the seam.
         # Its integral vanishes, and force and moment are conserved, if the jump under it is 0 at both ends.
         self._held_at_ends = [0] * len(equations.terms) + [
-            matched * has_mixed_derivatives(part) for (_, matched), part in zip(joined, problem.interiors, strict=True)
+            matched * has_mixed_derivatives(part)
+            for (_, matched), part in zip(joined, problem.interiors, strict=True)
         ]
         for terms in self.terms:
             terms.known  # noqa: B018  (expressions are built here, not later by several threads at once)
@@ -64,36 +65,54 @@ class Formulation:
             members = np.flatnonzero((kinds == kind) & (degrees == degree))
             for rule in self.tiler.rules(tiling, members, degree + 1):
                 which = tiling.regions[rule.members]
-                sites = Sites(rule, rule.members[None], rule.points[None], self.terms, which, self._order_of(which))
+                sites = Sites(
+                    rule, rule.members[None], rule.points[None], self.terms, which, self._order_of(which)
+                )
                 yield sites, self.structures[kind], degree
 
     def _find_terms(self, surface: int, first: int, second: int) -> list[int]:
         if surface < 0:
-            return [len(self.equations.terms) + first] * bool(self.terms[len(self.equations.terms) + first].residuals)
+            return [len(self.equations.terms) + first] * bool(
+                self.terms[len(self.equations.terms) + first].residuals
+            )
         parts, regions = self.tiler.parts(surface), [first, second][: 1 + (second >= 0)]
         return [
             index
             for index, own in enumerate(self.equations.terms)
-            if any(own.part.locus is part.locus for part in parts) and [side.region for side in own.part.sides] == regions
+            if any(own.part.locus is part.locus for part in parts)
+            and [side.region for side in own.part.sides] == regions
         ]
 
     def seams(self, tiling: Tiling, degrees: np.ndarray) -> Iterator[SeamSites]:
         seams, groups = self.tiler.seams(tiling), defaultdict(list)
-        regions, highest = np.append(tiling.regions, -1)[seams.patches], np.append(degrees, 0)[seams.patches].max(axis=1)
-        counts = np.ceil((highest + 2) * np.where(seams.mortars.bends > _STRAIGHT, _CURVED_MOMENTS, 1)).astype(int)
-        for seam, (surface, first, second, count) in enumerate(np.c_[seams.surfaces, regions, counts].tolist()):
+        regions, highest = (
+            np.append(tiling.regions, -1)[seams.patches],
+            np.append(degrees, 0)[seams.patches].max(axis=1),
+        )
+        counts = np.ceil(
+            (highest + 2) * np.where(seams.mortars.bends > _STRAIGHT, _CURVED_MOMENTS, 1)
+        ).astype(int)
+        for seam, (surface, first, second, count) in enumerate(
+            np.c_[seams.surfaces, regions, counts].tolist()
+        ):
             for index in self._terms_on(surface, first, second):
                 own = self.terms[index]
-                groups[len(own.part.sides), len(own.residuals), self._held_at_ends[index], count].append((seam, index))
+                groups[len(own.part.sides), len(own.residuals), self._held_at_ends[index], count].append(
+                    (seam, index)
+                )
         for (sides, _, held, count), pairs in groups.items():
             members, which = np.array(pairs).T
             for places, rule in self.tiler.seam_rules(seams, members, count):
                 if self.dimension > 1 and not held:  # data may be singular at an end
                     rule = Rule(rule.members, *(array[:, 2:] for array in rule[1:]))
                 own = which[places]
-                shifts = np.array([np.broadcast_to(self.terms[k].part.sides[-1].shift, self.dimension) for k in own])
+                shifts = np.array(
+                    [np.broadcast_to(self.terms[k].part.sides[-1].shift, self.dimension) for k in own]
+                )
                 points = np.stack([rule.points, rule.points + shifts[:, None]][:sides])
-                sites = Sites(rule, seams.patches[rule.members].T[:sides], points, self.terms, own, self._order_of(own))
+                sites = Sites(
+                    rule, seams.patches[rule.members].T[:sides], points, self.terms, own, self._order_of(own)
+                )
                 moments = count if self.dimension > 1 else 1
                 mortars = Mortars(*(array[rule.members] for array in seams.mortars))
                 yield SeamSites(sites, seams.lengths[rule.members], mortars, moments, held)
@@ -103,9 +122,20 @@ class Formulation:
         for index, terms in enumerate(self.equations.terms):
             if terms.part.kind in ("point", "data"):
                 cloud, which = terms.part.sample(1, fixed_draw), np.array([index])
-                patches, ones = model.patches_at(terms.part.sides[0].region, cloud.points), np.ones((len(cloud), 1))
+                patches, ones = (
+                    model.patches_at(terms.part.sides[0].region, cloud.points),
+                    np.ones((len(cloud), 1)),
+                )
                 rule = Rule(patches, cloud.points[:, None], ones, cloud.normals[:, None], ones / 2)
                 readings = cloud.extra[:, 0] if terms.part.kind == "data" else None
                 order = self._order_of(which)
-                sites = Sites(rule, patches[None], rule.points[None], self.terms, which.repeat(len(cloud)), order, readings)
+                sites = Sites(
+                    rule,
+                    patches[None],
+                    rule.points[None],
+                    self.terms,
+                    which.repeat(len(cloud)),
+                    order,
+                    readings,
+                )
                 yield SeamSites(sites, tiling.sizes[patches], Mortars.single(len(cloud)), 1, 0)

@@ -34,7 +34,9 @@ class SeamSystem:
             own, total = batch.moments.own_rows, batch.right.shape[1]
             keys = zip(batch.seams.mortars.labels.tolist(), batch.seams.sites.which.tolist(), strict=True)
             entries.append([])
-            for key, is_whole in zip(keys, (np.diff(batch.seams.mortars.spans)[:, 0] == 1).tolist(), strict=True):
+            for key, is_whole in zip(
+                keys, (np.diff(batch.seams.mortars.spans)[:, 0] == 1).tolist(), strict=True
+            ):
                 seam = len(heights)
                 heights.append(total if is_whole else own)
                 if not is_whole and mortars.setdefault(key, len(heights)) == len(heights):
@@ -49,7 +51,9 @@ class SeamSystem:
             np.minimum.at(self._weights, self._places[-1], batch.moments.row_weights)
 
         self.rows: list[Rows] = [{} for _ in heights]
-        self.is_finite = all(np.isfinite(array).all() for own in batches for array in (own.right, *own.blocks))
+        self.is_finite = all(
+            np.isfinite(array).all() for own in batches for array in (own.right, *own.blocks)
+        )
         sizes = widths.tolist()
         for batch, pairs, places in zip(batches, entries, self._places, strict=True):
             for patches, blocks in zip(batch.seams.sites.patches.tolist(), batch.blocks, strict=True):
@@ -66,9 +70,19 @@ class SeamSystem:
             np.add.at(total, places, batch.residuals(weights))
         return total * self._weights[:, None]
 
+    def transposed_times(self, residuals: np.ndarray, like: np.ndarray) -> np.ndarray:
+        """[patches, kernel functions, right sides]"""
+        total, weighted = np.zeros_like(like), residuals * self._weights[:, None]
+        for batch, places in zip(self._batches, self._places, strict=True):
+            for patches, block in zip(batch.seams.sites.patches, batch.blocks, strict=True):
+                np.add.at(total[:, : block.shape[2]], patches, block.swapaxes(1, 2) @ weighted[places])
+        return total
+
     def leak(self, residuals: np.ndarray) -> float:
         """The sum of the mortars' mean misfits, which is 0 unless the conditions contradict each other."""
-        rows = [places[:, own.moments.mean_rows] for own, places in zip(self._batches, self._places, strict=True)]
+        rows = [
+            places[:, own.moments.mean_rows] for own, places in zip(self._batches, self._places, strict=True)
+        ]
         return float(np.abs(residuals[np.unique(np.concatenate(rows, axis=None))]).sum() / EXACT)
 
 

@@ -47,11 +47,15 @@ def moments_of(seams: SeamSites, slopes: np.ndarray, sizes: Sizes, order: int) -
     means, widths = rule.weights / rule.weights.sum(axis=1, keepdims=True), np.diff(spans)
     shared = 0 if seams.kind == "data" else min(count, _MORTAR_MOMENTS)
     on_seam = legendre.tabulate(2 * rule.shares[..., None] - 1, count - 1)[0] * means[:, None]
-    on_mortar = legendre.tabulate(2 * (spans[:, :1] + widths * rule.shares)[..., None] - 1, _MORTAR_MOMENTS)[0]
+    on_mortar = legendre.tabulate(2 * (spans[:, :1] + widths * rule.shares)[..., None] - 1, _MORTAR_MOMENTS)[
+        0
+    ]
     functionals = [on_seam, on_mortar[:, :shared] * (widths * means)[:, None]]
 
     degrees = np.r_[np.arange(count), np.arange(shared), max(count, means.shape[1])]
-    lengths = seams.lengths[:, None] / np.c_[np.ones((len(means), count)), widths.repeat(shared, 1), widths**0]
+    lengths = (
+        seams.lengths[:, None] / np.c_[np.ones((len(means), count)), widths.repeat(shared, 1), widths**0]
+    )
     wavenumbers = np.hypot(2 * (degrees + 1.5) / lengths, sizes.wavenumbers[patches].max(axis=0)[:, None])
     orders = legendre.indices(seams.sites.order, rule.points.shape[2]).sum(axis=1)
     typical = np.einsum("smcudp,mp,smu->smcd", np.abs(slopes), means, sizes.units[patches])
@@ -59,28 +63,54 @@ def moments_of(seams: SeamSites, slopes: np.ndarray, sizes: Sizes, order: int) -
     terms = typical.sum(axis=0) @ wavenumbers[:, None] ** orders[:, None]
     # A patch that is thinner than a wave along it holds more of the wave's energy.
     thinness = 1 + 0.5 / (wavenumbers * sizes.widths[patches].min(axis=0)[:, None])
-    weights = np.sqrt((degrees + 1) ** max(order - 1, 1) * thinness)[:, None] / np.where(terms > 0, terms, np.inf) * (_READING if seams.kind == "data" else 1)
+    weights = (
+        np.sqrt((degrees + 1) ** max(order - 1, 1) * thinness)[:, None]
+        / np.where(terms > 0, terms, np.inf)
+        * (_READING if seams.kind == "data" else 1)
+    )
     beyond, weights = weights[..., -1], weights[..., :-1]
     weights[..., count : count + 2] *= EXACT
     weights[..., count + 2 :] *= _FAR_REACHING + EXACT * seams.mortars.bends[:, None, None]
 
-    places = np.arange(weights.shape[1] * (count + shared + 2 * bool(seams.held_at_ends))).reshape(weights.shape[1], -1)
-    rows = [places[:, :count], places[:, count : count + shared], places[: seams.held_at_ends, count + shared :]]
+    places = np.arange(weights.shape[1] * (count + shared + 2 * bool(seams.held_at_ends))).reshape(
+        weights.shape[1], -1
+    )
+    rows = [
+        places[:, :count],
+        places[:, count : count + shared],
+        places[: seams.held_at_ends, count + shared :],
+    ]
     if seams.held_at_ends:  # the two lowest moments of the derivative along the mortar, by parts
         functionals.append(on_mortar[:, :2] * (np.eye(2, means.shape[1]).T @ [-0.5, 0.5]))
         weights = np.concatenate([weights, weights[..., [count, count]]], axis=2)
-    return Moments(np.concatenate(functionals, axis=1), weights, beyond, np.concatenate(rows, axis=None), rows[0].size, rows[0].size + np.arange(0, rows[1].size, shared or 1))
+    return Moments(
+        np.concatenate(functionals, axis=1),
+        weights,
+        beyond,
+        np.concatenate(rows, axis=None),
+        rows[0].size,
+        rows[0].size + np.arange(0, rows[1].size, shared or 1),
+    )
 
 
 def seam_rows(
-    seams: SeamSites, linearised: Linearised, moments: Moments, tiling: Tiling, degree: int, series: list[np.ndarray]
+    seams: SeamSites,
+    linearised: Linearised,
+    moments: Moments,
+    tiling: Tiling,
+    degree: int,
+    series: list[np.ndarray],
 ) -> list[np.ndarray]:
     """By side, [seams, rows, columns] for the polynomials `series` [seams, unknowns, functions, columns]."""
     sites, blocks = seams.sites, []
-    for patches, points, slopes, own in zip(sites.patches, sites.points, linearised.slopes, series, strict=True):
+    for patches, points, slopes, own in zip(
+        sites.patches, sites.points, linearised.slopes, series, strict=True
+    ):
         axes = tiling.axes[patches]
         in_frame = legendre.chain_rule(axes, sites.order).swapaxes(1, 2)[:, None, None] @ slopes
-        tables = legendre.tabulate(places_in(tiling.centers[patches], axes, points), degree, range(slopes.shape[3]))
+        tables = legendre.tabulate(
+            places_in(tiling.centers[patches], axes, points), degree, range(slopes.shape[3])
+        )
         count, conditions, unknowns, derivatives, size = slopes.shape
         traces = np.concatenate(tables, axis=2).swapaxes(1, 2)[:, None] @ own
         traces = traces.reshape(count, unknowns * derivatives, size, -1).swapaxes(1, 2)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pdebench.assembly.equations import Terms
 from pdebench.bases import legendre
 from pdebench.bases.piecewise import Polynomials
-from pdebench.assembly.equations import Terms
 from pdebench.formulas.symbolic import Expr, evaluate
 from pdebench.geometry.cloud import Cloud
 from pdebench.patches.tiling import Rule
@@ -54,7 +54,9 @@ class Sites:
     def _by_terms(self, jets: np.ndarray, constants: np.ndarray) -> Iterator[tuple[Terms, np.ndarray, dict]]:
         for index in np.unique(self.which).tolist():
             terms, own = self.terms[index], np.flatnonzero(self.which == index)
-            points, normals = (array[own].reshape(-1, array.shape[-1]) for array in (self.rule.points, self.rule.normals))
+            points, normals = (
+                array[own].reshape(-1, array.shape[-1]) for array in (self.rule.points, self.rule.normals)
+            )
             extra = points[:, :0] if self.readings is None else self.readings[own, None]
             values: dict[Expr, np.ndarray] = terms.known_on(Cloud(points, normals, points[:, 0], extra))
             values |= dict(zip(terms.constants, constants, strict=True))
@@ -75,16 +77,22 @@ class Sites:
         return np.stack([polynomials[patches].jets(points, self.order) for patches, points in sides])
 
     def _blank(self, *middle: int) -> np.ndarray:
-        return np.zeros((len(self.which), len(self.terms[self.which[0]].residuals), *middle, self.points.shape[2]))
+        return np.zeros(
+            (len(self.which), len(self.terms[self.which[0]].residuals), *middle, self.points.shape[2])
+        )
 
-    def residuals(self, jets: np.ndarray | float, offsets: np.ndarray, constants: np.ndarray, origin: Origin) -> np.ndarray:
+    def residuals(
+        self, jets: np.ndarray | float, offsets: np.ndarray, constants: np.ndarray, origin: Origin
+    ) -> np.ndarray:
         """[members, conditions, points]"""
         residuals = self._blank()
         for terms, own, values in self._by_terms(jets + self._level(offsets), constants):
             for condition, residual in enumerate(evaluate(terms.residuals, values)):
                 residuals[own, condition] = residual.reshape(len(own), -1)
         if origin.share:
-            residuals -= origin.share * self.residuals(0.0, origin.offsets, origin.constants, origin._replace(share=0))
+            residuals -= origin.share * self.residuals(
+                0.0, origin.offsets, origin.constants, origin._replace(share=0)
+            )
         return residuals
 
     def linearised(self, about: Iterate, origin: Origin, is_linear: bool) -> Linearised:
@@ -93,8 +101,12 @@ class Sites:
         slopes = np.stack([self._blank(*level.shape[2:4])] * len(self.patches))
         by_constant = self._blank(len(about.constants))
         for terms, own, values in self._by_terms(jets + level, about.constants):
-            wanted = [(c, leaf, slope) for c, slopes_ in enumerate(terms.slopes) for leaf, slope in slopes_.items()]
-            for (condition, leaf, _), slope in zip(wanted, evaluate([w[2] for w in wanted], values), strict=True):
+            wanted = [
+                (c, leaf, slope) for c, slopes_ in enumerate(terms.slopes) for leaf, slope in slopes_.items()
+            ]
+            for (condition, leaf, _), slope in zip(
+                wanted, evaluate([w[2] for w in wanted], values), strict=True
+            ):
                 slope = np.reshape(slope, (len(own), -1)) if np.ndim(slope) else slope
                 if leaf.operation == "field":
                     unknown, tag, orders, _ = leaf.payload

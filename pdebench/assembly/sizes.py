@@ -81,11 +81,20 @@ def patch_sizes(
         values = np.linalg.svd(symbol, compute_uv=False)
         softness = np.clip(np.nan_to_num(4 * values[:, -1] / values[:, 0], nan=1), _SOFTEST, 1)
 
-    own = np.abs(few[:, np.arange(len(lags)), structure.leads]).mean(axis=-1) @ (orders[:, None] == np.arange(order + 1))
+    own = np.abs(few[:, np.arange(len(lags)), structure.leads]).mean(axis=-1) @ (
+        orders[:, None] == np.arange(order + 1)
+    )
     ratios = (own[..., :-1] / own[..., -1:]) ** (1 / np.arange(order, 0, -1))
     layers = np.where(np.isfinite(ratios), ratios, 0).max(axis=(1, 2), initial=0)
     widths = 2 / np.linalg.norm(axes, axis=2).max(axis=1)
-    return Sizes(units, softness, layers, np.minimum(layers, 2 * degree / widths), widths, (gains @ units[..., None])[..., 0] * softness[:, None])
+    return Sizes(
+        units,
+        softness,
+        layers,
+        np.minimum(layers, 2 * degree / widths),
+        widths,
+        (gains @ units[..., None])[..., 0] * softness[:, None],
+    )
 
 
 def _balancing(gains: np.ndarray, units: np.ndarray) -> np.ndarray:

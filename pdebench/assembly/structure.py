@@ -67,14 +67,18 @@ def joins(interior: Part, unknowns: int) -> tuple[Part, int]:
     steps = np.eye(len(variables), dtype=int)
 
     def across(expression: Expr) -> Expr:
-        return substitute(expression, lambda e: field(e.payload._replace(region=beyond)) if e.operation == "field" else e)
+        return substitute(
+            expression, lambda e: field(e.payload._replace(region=beyond)) if e.operation == "field" else e
+        )
 
     def jump(unknown: int, orders: np.ndarray) -> Expr:
         own = field(Field(unknown, side.tag, tuple(orders.tolist()), variables))
         return across(own) - own
 
     def normal_jump(unknown: int, orders: np.ndarray, more: int) -> Expr:
-        terms = (normal(axis) * normal_jump(unknown, orders + step, more - 1) for axis, step in enumerate(steps))
+        terms = (
+            normal(axis) * normal_jump(unknown, orders + step, more - 1) for axis, step in enumerate(steps)
+        )
         return sum(terms, ZERO) if more else jump(unknown, orders)
 
     residuals = [normal_jump(u, 0 * steps[0], k) for u, order in enumerate(orders) for k in range(order - 1)]
@@ -93,7 +97,9 @@ def joins(interior: Part, unknowns: int) -> tuple[Part, int]:
         ]
         residuals += [sum(terms, ZERO)] * bool(terms)
     conditions = tuple(Condition("seam", "", residual) for residual in residuals)
-    return replace(interior, kind="interface", sides=(side, Side(beyond, side.region)), conditions=conditions), matched
+    return replace(
+        interior, kind="interface", sides=(side, Side(beyond, side.region)), conditions=conditions
+    ), matched
 
 
 def _outer_derivatives(term: Field, leading: dict[Field, Expr]) -> dict[int, Expr | float]:
@@ -106,11 +112,16 @@ def _outer_derivatives(term: Field, leading: dict[Field, Expr]) -> dict[int, Exp
     if len(axes) == 1 or len({other.unknown for other in leading}) == 1:
         return {axis: term.orders[axis] / order for axis in axes}
     stiffness = {
-        axis: sum((apply("abs", slope) for other, slope in leading.items() if other.orders[axis] == order), ZERO) + 1e-300
+        axis: sum(
+            (apply("abs", slope) for other, slope in leading.items() if other.orders[axis] == order), ZERO
+        )
+        + 1e-300
         for axis in axes
     }
     return {axis: own / sum(stiffness.values(), ZERO) for axis, own in stiffness.items()}
 
 
 def has_mixed_derivatives(interior: Part) -> bool:
-    return any(np.count_nonzero(leaf.payload.orders) > 1 for own in interior.conditions for leaf in own.fields)
+    return any(
+        np.count_nonzero(leaf.payload.orders) > 1 for own in interior.conditions for leaf in own.fields
+    )

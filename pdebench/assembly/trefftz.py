@@ -54,11 +54,15 @@ def kernels(
     triangles, reflectors = _orthonormalised(tables[0] * roots)
     count, functions, points = tables[0].shape
 
-    transposed = np.zeros((count, rows[-1], columns[-1]))  # each, read by columns, is the operator's transpose
+    transposed = np.zeros(
+        (count, rows[-1], columns[-1])
+    )  # each, read by columns, is the operator's transpose
     steps = legendre.differentiation(degree, dimension, order)
     onto_tests = None
     if varies.any():
-        onto_tests = _reflected(reflectors, np.eye(max(tests), points)[None].repeat(count, axis=0), "N") * roots
+        onto_tests = (
+            _reflected(reflectors, np.eye(max(tests), points)[None].repeat(count, axis=0), "N") * roots
+        )
     for equation, unknown in np.ndindex(varies.shape[:2]):
         block = transposed[:, rows[equation] : rows[equation + 1], columns[unknown] : columns[unknown + 1]]
         if constant[:, equation, unknown].any():
@@ -67,22 +71,35 @@ def kernels(
         if onto_tests is not None and (own := varies[equation, unknown]).any():
             in_frame = to_frame[:, 0, 0, own].swapaxes(1, 2) @ slopes[:, equation, unknown, own]
             in_frame *= units[:, unknown, None, None]
-            terms = [table * in_frame[:, k, None] for k, table in zip(tabulated, tables, strict=True) if orders[k] in orders[own]]
-            block += onto_tests[:, : tests[equation]] @ sum(terms[1:], terms[0])[:, : trials[unknown]].swapaxes(1, 2)
-    projected = _reflected(reflectors, (rights * roots[:, None]).reshape(count, -1, points), "T").reshape(rights.shape)
+            terms = [
+                table * in_frame[:, k, None]
+                for k, table in zip(tabulated, tables, strict=True)
+                if orders[k] in orders[own]
+            ]
+            block += onto_tests[:, : tests[equation]] @ sum(terms[1:], terms[0])[
+                :, : trials[unknown]
+            ].swapaxes(1, 2)
+    projected = _reflected(reflectors, (rights * roots[:, None]).reshape(count, -1, points), "T").reshape(
+        rights.shape
+    )
     # Rounding must not act as a source on a large constant or a rigid motion. So the high degrees' large
     # derivatives are scaled down, and the low degrees come last, where the reflections leave zeros alone.
     degrees = np.concatenate([legendre.indices(degree, dimension)[:size].sum(axis=1) for size in trials])
     falling, scaling = np.argsort(-degrees, kind="stable"), (1.0 + degrees) ** -structure.order
     given = np.concatenate([projected[:, e, :, :n] for e, n in enumerate(tests)], axis=2)
-    solved = _solutions((transposed * scaling).take(falling, axis=2), given).take(np.argsort(falling), axis=2) * scaling
+    solved = (
+        _solutions((transposed * scaling).take(falling, axis=2), given).take(np.argsort(falling), axis=2)
+        * scaling
+    )
 
     series = np.zeros((count, len(trials), functions, solved.shape[1]))
     for unknown, size in enumerate(trials):
         own = solved[:, :, columns[unknown] : columns[unknown + 1]].swapaxes(1, 2)
         series[:, unknown, :size] = own * units[:, unknown, None, None]
     flops = 2 * points * functions**2 * (1 + varies.any(axis=2).sum()) + 3 * columns[-1] * rows[-1] ** 2
-    return Kernels(rule.members, int(columns[-1] - rows[-1]), series, triangles[:, None] @ series, 1e-9 * count * flops)
+    return Kernels(
+        rule.members, int(columns[-1] - rows[-1]), series, triangles[:, None] @ series, 1e-9 * count * flops
+    )
 
 
 def _orthonormalised(tables: np.ndarray) -> tuple[np.ndarray, list[tuple[np.ndarray, np.ndarray]]]:
@@ -92,7 +109,9 @@ def _orthonormalised(tables: np.ndarray) -> tuple[np.ndarray, list[tuple[np.ndar
     return np.triu(tables[:, :, :functions].swapaxes(1, 2)), reflectors
 
 
-def _reflected(reflectors: list[tuple[np.ndarray, np.ndarray]], vectors: np.ndarray, transpose: str) -> np.ndarray:
+def _reflected(
+    reflectors: list[tuple[np.ndarray, np.ndarray]], vectors: np.ndarray, transpose: str
+) -> np.ndarray:
     """Q or Qᵀ times each of [patches, vectors, points], in place."""
     for own, block in zip(reflectors, vectors, strict=True):
         lapack.dormqr("L", transpose, *own, block.T, _workspace(len(block)), overwrite_c=1)

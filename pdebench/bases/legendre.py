@@ -22,7 +22,9 @@ def count(degree: Any, dimension: int) -> Any:
 def indices(degree: int, dimension: int) -> np.ndarray:
     """[functions, dimension]. The derivatives up to an order are listed in the same way."""
     every = itertools.product(range(degree + 1), repeat=dimension)
-    return np.array(sorted((own for own in every if sum(own) <= degree), key=lambda own: (sum(own), own[::-1])))
+    return np.array(
+        sorted((own for own in every if sum(own) <= degree), key=lambda own: (sum(own), own[::-1]))
+    )
 
 
 @cache
@@ -80,7 +82,9 @@ def tabulate(places: Any, degree: int, derivatives: Sequence[int] = (0,), xp: An
 def _raising(order: int, dimension: int) -> np.ndarray:
     """[axis, derivative, derivative]: 1 where the second is the first, differentiated along the axis."""
     own = indices(order, dimension)
-    return np.array([(own[:, None] + step == own).all(axis=2) for step in np.eye(dimension, dtype=int)], float)
+    return np.array(
+        [(own[:, None] + step == own).all(axis=2) for step in np.eye(dimension, dtype=int)], float
+    )
 
 
 def chain_rule(axes: np.ndarray, order: int) -> np.ndarray:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from pdebench.bases import legendre
-from pdebench.formulas.jets import JetSpace
 from pdebench.bases.model import Evaluated
+from pdebench.formulas.jets import JetSpace
 
 _CHUNK = 2048  # points
 
@@ -25,7 +25,9 @@ class Polynomials:
     def __getitem__(self, patches: np.ndarray) -> "Polynomials":
         degrees = self.degrees[patches]
         functions = legendre.count(int(degrees.max()), self.centers.shape[1])
-        return Polynomials(self.centers[patches], self.axes[patches], degrees, self.coefficients[patches, :, :functions])
+        return Polynomials(
+            self.centers[patches], self.axes[patches], degrees, self.coefficients[patches, :, :functions]
+        )
 
     def jets(self, points: np.ndarray, order: int) -> np.ndarray:
         """[patches, unknowns, derivatives, points], at each patch's own [points, dimension]."""
@@ -86,7 +88,9 @@ class PiecewiseModel:
 
         owners = np.repeat(np.arange(len(self.regions)), self.outline_counts)
         polygons = shapely.polygons(shapely.linearrings(self.outlines, indices=owners))
-        members = {region: np.flatnonzero(self.regions == region) for region in np.unique(self.regions).tolist()}
+        members = {
+            region: np.flatnonzero(self.regions == region) for region in np.unique(self.regions).tolist()
+        }
         return {region: (own, shapely.STRtree(polygons[own])) for region, own in members.items()}
 
     def patches_at(self, region: int, points: np.ndarray) -> np.ndarray:
@@ -123,9 +127,12 @@ class PiecewiseModel:
 
         patches = looked_up(lambda at: self.patches_at(region, at), points)
         centers, axes, coefficients = (
-            xp.asarray(own)[patches] for own in (self.centers, self.axes, self._polynomials(parameters).coefficients)
+            xp.asarray(own)[patches]
+            for own in (self.centers, self.axes, self._polynomials(parameters).coefficients)
         )
-        (table,) = legendre.tabulate(places_in(centers, axes, points[:, None]), int(self.degrees.max()), xp=xp)
+        (table,) = legendre.tabulate(
+            places_in(centers, axes, points[:, None]), int(self.degrees.max()), xp=xp
+        )
         return (coefficients @ table)[..., 0]
 
     def bind(self, region: int, space: JetSpace, points: np.ndarray) -> Evaluated:

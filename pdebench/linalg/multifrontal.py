@@ -29,77 +29,76 @@ class _Front:
     others: list[int]
     children: list["_Front"]
     rows: list[int] = field(default_factory=list)
-    # For each child, which of its rows take free places in the triangle, and those places.
-    moves: list[tuple[np.ndarray, np.ndarray]] = field(default_factory=list)
     columns: np.ndarray = field(init=False)
     upper: np.ndarray = field(init=False)  # the pivots' rows of R
-    reflectors: tuple[np.ndarray, np.ndarray] | None = None
 
 
 class SparseQR:
-    """Of the matrix with these `rows`, stacked on `ridge` times the identity."""
+    """Of the matrix with these `rows`, stacked on `ridge` times the identity. Q is not kept.
 
-    def __init__(self, widths: np.ndarray, rows: Sequence[Rows], ridge: float) -> None:
-        self.starts, self._widths, self._ridge = np.append(0, widths.cumsum()), widths.tolist(), ridge
-        self._row_starts = np.cumsum([0, *(len(next(iter(own.values()))) for own in rows)])
+    `solution` is the least-squares solution for each column of `right`.
+    """
+
+    def __init__(self, widths: np.ndarray, rows: Sequence[Rows], right: np.ndarray, ridge: float) -> None:
+        self._starts, self._widths, self._ridge = np.append(0, widths.cumsum()), widths.tolist(), ridge
+        rights = np.split(right, np.cumsum([len(next(iter(own.values()))) for own in rows])[:-1])
         self._fronts, self.gigaflops = _plan(self._widths, rows), 0.0
         passed: dict[int, np.ndarray] = {}
+        reduced = np.empty((self._starts[-1], right.shape[1]))
         for front in self._fronts:
             beat()
-            passed[id(front)] = self._factorize(front, rows, [passed.pop(id(own)) for own in front.children])
+            own = [(rows[index], rights[index]) for index in front.rows]
+            triangles = [passed.pop(id(child)) for child in front.children]
+            triangle = self._triangulated(front, own, triangles, right.shape[1])
+            pivots, size = sum(self._widths[block] for block in front.pivots), len(front.columns)
+            front.upper, passed[id(front)] = triangle[:pivots, :size].copy("F"), triangle[pivots:, pivots:]
+            reduced[front.columns[:pivots]] = triangle[:pivots, size:]
+        self.solution = self.back_substitute(reduced)
 
-    def _factorize(self, front: _Front, rows: Sequence[Rows], triangles: list[np.ndarray]) -> np.ndarray:
-        """The children's triangles interleave into one where they do not overlap, which saves most of the work."""
+    def _triangulated(
+        self, front: _Front, rows: list[tuple[Rows, np.ndarray]], triangles: list[np.ndarray], sides: int
+    ) -> np.ndarray:
+        """The children's triangles interleave where they do not overlap, which saves most of the work."""
         widths, blocks = self._widths, front.pivots + front.others
         ends = np.cumsum([widths[block] for block in blocks]).tolist()
         spans = {block: slice(end - widths[block], end) for block, end in zip(blocks, ends, strict=True)}
-        front.columns = np.concatenate([np.arange(self.starts[b], self.starts[b + 1]) for b in blocks])
-        size, pivots = ends[-1], ends[len(front.pivots) - 1]
-        triangle, is_free, places = np.zeros((size, size), order="F"), np.ones(size, bool), np.arange(size)
-        overlaps = []
+        front.columns = np.concatenate([np.arange(self._starts[b], self._starts[b + 1]) for b in blocks])
+        size = ends[-1] + sides
+        overlap = [widths[block] for child in front.children for block in child.others]
+        free = {*blocks} - {block for child in front.children for block in child.others}
+        height = sum(overlap) - ends[-1] + sum(widths[b] for b in free) + sum(len(own) for _, own in rows)
+        triangle, below = np.zeros((size, size), order="F"), np.zeros((height, size), order="F")
+        places, taken, at = np.arange(size), set[int](), 0
+        for block in free:
+            triangle[places[spans[block]], places[spans[block]]] = self._ridge
         for child, own in zip(front.children, triangles, strict=True):
-            columns = np.concatenate([places[spans[block]] for block in child.others])
-            fits = is_free[columns]
-            is_free[columns] = False
-            front.moves.append((fits, columns[fits]))
-            spread = np.zeros((len(own), size), order="F")
-            spread[:, columns] = own
-            triangle[columns[fits]] = spread[fits]
-            overlaps.append(spread[~fits])
-        triangle[places[is_free], places[is_free]] = self._ridge
-        height = sum(map(len, overlaps)) + sum(self._row_starts[k + 1] - self._row_starts[k] for k in front.rows)
-        below, at = np.zeros((height, size), order="F"), 0
-        for overlap in overlaps:
-            below[at : at + len(overlap)], at = overlap, at + len(overlap)
-        for index in front.rows:
-            for block, entries in rows[index].items():
-                below[at : at + len(entries), spans[block]] = entries
-            at += len(entries)
-        if height:
-            triangle, *reflectors, _ = lapack.dtpqrt(0, min(_PANEL, size), triangle, below, 1, 1)
-            front.reflectors = (reflectors[0], reflectors[1])
-        front.upper = triangle[:pivots].copy(order="F")
+            columns, start = np.concatenate([*(places[spans[b]] for b in child.others), places[-sides:]]), 0
+            for block in child.others:
+                strip = own[start : start + widths[block], start:]
+                if block in taken:
+                    below[at : at + len(strip), columns[start:]], at = strip, at + len(strip)
+                else:
+                    triangle[spans[block], columns[start:]] = strip
+                start += len(strip)
+            taken.update(child.others)
+        for entries, right in rows:
+            for block, values in entries.items():
+                below[at : at + len(right), spans[block]] = values
+            below[at : at + len(right), -sides:], at = right, at + len(right)
         self.gigaflops += 2e-9 * height * size**2
-        return triangle[pivots:, pivots:]
+        return lapack.dtpqrt(0, min(_PANEL, size), triangle, below, 1, 1)[0] if height else triangle
 
-    def solve(self, right: np.ndarray) -> np.ndarray:
-        """The least-squares solution for each column of [rows, columns]."""
-        reduced, passed = np.empty((self.starts[-1], right.shape[1])), dict[int, np.ndarray]()
+    def solve(self, gradient: np.ndarray) -> np.ndarray:
+        """(RᵀR)⁻¹ times [columns of the matrix, any]. It is accurate enough to correct a solution."""
+        reduced = gradient.copy()
         for front in self._fronts:
-            top, below = np.zeros((len(front.columns), right.shape[1]), order="F"), []
-            for child, (fits, places) in zip(front.children, front.moves, strict=True):
-                own = passed.pop(id(child))
-                top[places] = own[fits]
-                below.append(own[~fits])
-            below += [right[self._row_starts[k] : self._row_starts[k + 1]] for k in front.rows]
-            if front.reflectors:
-                top = lapack.dtpmqrt(0, *front.reflectors, top, np.concatenate(below), trans="T")[0]
-            pivots = len(front.upper)
-            reduced[front.columns[:pivots]], passed[id(front)] = top[:pivots], top[pivots:]
+            own, others = np.split(front.columns, [len(front.upper)])
+            reduced[own] = lapack.dtrtrs(front.upper[:, : len(own)], reduced[own], trans=1)[0]
+            reduced[others] -= front.upper[:, len(own) :].T @ reduced[own]
         return self.back_substitute(reduced)
 
     def back_substitute(self, reduced: np.ndarray) -> np.ndarray:
-        """R⁻¹ times [columns of the matrix, columns]."""
+        """R⁻¹ times [columns of the matrix, any]."""
         solution = np.empty_like(reduced)
         for front in reversed(self._fronts):
             pivots = len(front.upper)
@@ -126,7 +125,7 @@ def _plan(widths: list[int], rows: Sequence[Rows]) -> list[_Front]:
     def width(blocks: list[int]) -> int:
         return sum(widths[block] for block in blocks)
 
-    roots = []
+    roots = list[_Front]()
     for block in sorted(range(len(widths)), key=rank):
         front = fronts[block]
         touched = {*(b for k in front.rows for b in rows[k]), *(b for c in front.children for b in c.others)}

@@ -25,7 +25,9 @@ class Knife:
         size = max(edge.length + abs(edge.z0 - edges[0].z0) for edge in edges)
         tolerance = _ON_LINE * size + self.rounding
         sides: tuple[list[Edge], list[Edge]] = ([], [])
-        surplus: dict[complex, int] = {}  # at each point of the line: the left side's arrivals less departures
+        surplus: dict[
+            complex, int
+        ] = {}  # at each point of the line: the left side's arrivals less departures
         for whole in edges:
             for edge, is_left, starts_on, ends_on in _divided(whole, origin, turning, tolerance):
                 sides[is_left].append(edge)

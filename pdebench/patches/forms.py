@@ -65,7 +65,10 @@ def form_of(loop: Loop, by_force: bool = False) -> Form | None:
     if not by_force and not _is_plain(loop, polygon, frame):
         return None
     middle = sum(polygon) / len(polygon)
-    choices = [*_strips(loop), *(_fan(loop, edge.z0) for edge in loop[: _FEW_EDGES * (len(loop) <= _FEW_EDGES)])]
+    choices = [
+        *_strips(loop),
+        *(_fan(loop, edge.z0) for edge in loop[: _FEW_EDGES * (len(loop) <= _FEW_EDGES)]),
+    ]
     for cells in (*choices, _fan(loop, middle), _fan(loop, frame.center)):
         if cells and all(_is_unfolded(*cell) for cell in cells):
             return Form(loop, frame, cells)
@@ -97,7 +100,8 @@ def _fan(loop: Loop, apex: complex) -> list[Cell]:
     return [
         (edge, point)
         for edge in loop
-        if edge.bent or abs(cross(edge.z1 - edge.z0, apex - edge.z0)) > 1e-13 * edge.length * abs(apex - edge.z0)
+        if edge.bent
+        or abs(cross(edge.z1 - edge.z0, apex - edge.z0)) > 1e-13 * edge.length * abs(apex - edge.z0)
     ]
 
 

@@ -5,7 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from pdebench.geometry.partition import OUTSIDE
-from pdebench.patches.tiling import GRADING, SMALLEST, Mortars, Refinement, Rule, Seams, Tiling, gauss, parts_on_surface
+from pdebench.patches.tiling import (
+    GRADING,
+    SMALLEST,
+    Mortars,
+    Refinement,
+    Rule,
+    Seams,
+    Tiling,
+    gauss,
+    parts_on_surface,
+)
 from pdebench.problems.problem import Part, Problem
 
 _FIRST_COUNT = 4
@@ -18,7 +28,9 @@ class LineTiler:
     def __init__(self, problem: Problem) -> None:
         layout, (low, high) = problem.layout, np.ravel(problem.bounds())
         self._problem, self.extent, self.smallest = problem, high - low, SMALLEST * max(abs(low), abs(high))
-        surfaces = [facing.survey.points[:, 0] for own in layout.partition.surfaces.values() for facing in own]
+        surfaces = [
+            facing.survey.points[:, 0] for own in layout.partition.surfaces.values() for facing in own
+        ]
         self._walls = self._distinct(np.concatenate(surfaces))
         between = layout.locate((self._walls[:-1] + self._walls[1:])[:, None] / 2)
         self._regions = np.r_[OUTSIDE, between, OUTSIDE]  # to the left of each wall, and right of the last
@@ -34,13 +46,20 @@ class LineTiler:
         left, right = self._regions[surface : surface + 2].tolist()
         faces_right = right == OUTSIDE or OUTSIDE < left < right
         sides = (left, right) if faces_right else (right, left)
-        return parts_on_surface(self._problem, *sides, self._walls[[surface]], np.array([2.0 * faces_right - 1]))
+        return parts_on_surface(
+            self._problem, *sides, self._walls[[surface]], np.array([2.0 * faces_right - 1])
+        )
 
     def first(self, cuts: list[list[float]]) -> Tiling:
-        is_new = np.abs(np.subtract.outer(cuts[0], self._walls)).min(axis=1, initial=np.inf) > _SAME_PLACE * self.extent
+        is_new = (
+            np.abs(np.subtract.outer(cuts[0], self._walls)).min(axis=1, initial=np.inf)
+            > _SAME_PLACE * self.extent
+        )
         corners = np.union1d(self._walls, self._distinct(np.array(cuts[0])[is_new]))
         counts = np.maximum(np.ceil(_FIRST_COUNT * np.diff(corners) / self.extent - 0.01), 2).astype(int)
-        return self._tiling(np.unique(np.concatenate(list(map(np.linspace, corners, corners[1:], counts + 1)))), corners)
+        return self._tiling(
+            np.unique(np.concatenate(list(map(np.linspace, corners, corners[1:], counts + 1)))), corners
+        )
 
     def _tiling(self, stops: np.ndarray, corners: np.ndarray) -> Tiling:
         ends = np.c_[stops[:-1], stops[1:]]
@@ -49,14 +68,20 @@ class LineTiler:
         centers = ends.mean(axis=1, keepdims=True)
         foci = corners[np.abs(centers - corners).argmin(axis=1), None]
         axes = 2 / np.diff(ends)[:, None]
-        return Tiling(regions, centers, axes, foci, (ends == foci).any(axis=1), {"ends": ends, "corners": corners})
+        return Tiling(
+            regions, centers, axes, foci, (ends == foci).any(axis=1), {"ends": ends, "corners": corners}
+        )
 
     def refined(self, tiling: Tiling, refinement: Refinement) -> tuple[Tiling, np.ndarray]:
         ends, halves = tiling.shapes["ends"], tiling.halves
         cuts = (tiling.centers + refinement.cuts * halves)[halves > self.smallest]
         stops = [ends.ravel(), cuts[~np.isnan(cuts)]]
         for index in np.flatnonzero(refinement.rings):
-            steps = 2 * (tiling.centers - tiling.foci)[index] * GRADING ** np.arange(1, refinement.rings[index] + 1)
+            steps = (
+                2
+                * (tiling.centers - tiling.foci)[index]
+                * GRADING ** np.arange(1, refinement.rings[index] + 1)
+            )
             stops.append(tiling.foci[index] + steps[np.abs(steps) > self.smallest])
         new = self._tiling(np.unique(np.concatenate(stops)), tiling.shapes["corners"])
         return new, np.searchsorted(ends[:, 1], new.centers[:, 0])
@@ -71,7 +96,10 @@ class LineTiler:
         ends, last = tiling.shapes["ends"], len(tiling) - 1
         places = np.unique(ends)
         left, right = (np.minimum(np.searchsorted(ends[:, side], places), last) for side in (1, 0))
-        left, right = np.where(ends[left, 1] == places, left, -1), np.where(ends[right, 0] == places, right, -1)
+        left, right = (
+            np.where(ends[left, 1] == places, left, -1),
+            np.where(ends[right, 0] == places, right, -1),
+        )
         faces_right = (right < 0) | ((left >= 0) & (tiling.regions[left] <= tiling.regions[right]))
         pairs = np.where(faces_right[:, None], np.c_[left, right], np.c_[right, left])
         surfaces = np.where(np.isin(places, self._walls), np.searchsorted(self._walls, places), -1)

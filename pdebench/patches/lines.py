@@ -42,7 +42,11 @@ def _candidates(
         chosen = _central(points, bends, 3 * _MOST_BENDS)
         return points[chosen], normals[chosen]
     depth, first, last = deepest_hollow(turns.tolist())
-    run = np.arange(first, last + 1) % len(points) if depth > MOST_CONCAVE else np.flatnonzero(abs(turns) < SHARP)
+    run = (
+        np.arange(first, last + 1) % len(points)
+        if depth > MOST_CONCAVE
+        else np.flatnonzero(abs(turns) < SHARP)
+    )
     if len(run):
         turned = np.abs(turns[run]).cumsum()
         shares = (0.5,) if depth > MOST_CONCAVE and depth < 2 * MOST_CONCAVE else (0.5, 0.4, 0.6, 0.25, 0.75)

@@ -66,14 +66,20 @@ class Outline:
 
     def _match_faces(self, curve: int) -> None:
         """A corner on one periodic face is a corner on the other too."""
-        stops = {t for edges in self.edges for edge in edges if edge.curve == curve for t in (edge.t0, edge.t1)}
+        stops = {
+            t for edges in self.edges for edge in edges if edge.curve == curve for t in (edge.t0, edge.t1)
+        }
         reach = _SAME_VERTEX * self.extent
         for edges in self.edges if stops else ():
             for edge in [edge for edge in edges if edge.curve == curve]:
                 low, high = sorted((edge.t0, edge.t1))
-                inner = sorted((t for t in stops if low + reach < t < high - reach), reverse=edge.t1 < edge.t0)
+                inner = sorted(
+                    (t for t in stops if low + reach < t < high - reach), reverse=edge.t1 < edge.t0
+                )
                 points = [edge.at((t - edge.t0) / (edge.t1 - edge.t0))[0] for t in inner]
-                spans = zip(pairwise([edge.t0, *inner, edge.t1]), pairwise([edge.z0, *points, edge.z1]), strict=True)
+                spans = zip(
+                    pairwise([edge.t0, *inner, edge.t1]), pairwise([edge.z0, *points, edge.z1]), strict=True
+                )
                 edges.remove(edge)
                 edges += [Edge(curve, *t, *z) for t, z in spans]
                 self.corners |= dict.fromkeys(points, True)
@@ -106,7 +112,10 @@ class Outline:
         breaks = [0, *(np.flatnonzero(angles > (SHARP if is_chain else _KINK)) + 1), len(stops) - 1]
         middle = len(inner) // 2
         parts = parts_on_surface(
-            self._problem, left, right, *(np.array([z.real, z.imag]) for z in (inner[middle], -1j * between[middle]))
+            self._problem,
+            left,
+            right,
+            *(np.array([z.real, z.imag]) for z in (inner[middle], -1j * between[middle])),
         )
         for a, b in pairwise(breaks):
             step = -1 if is_backward else 1
@@ -143,7 +152,9 @@ def _edges(stretch: _Stretch, index: int) -> list[Edge]:
     if curve:
         return [Edge(index, curve.foot(points[0], 0), curve.foot(points[1], curve.length), *points, curve)]
     t = np.append(0, np.abs(np.diff(points)).cumsum()).tolist()
-    return [Edge(index, t[k], t[k + 1], points[k], points[k + 1]) for k in range(len(t) - 1) if t[k + 1] > t[k]]
+    return [
+        Edge(index, t[k], t[k + 1], points[k], points[k + 1]) for k in range(len(t) - 1) if t[k + 1] > t[k]
+    ]
 
 
 def _join_ends(stretches: list[_Stretch], reach: float) -> None:

@@ -36,7 +36,10 @@ class PlaneTiler:
         knife, pieces = Knife(curves, self._outline.magnitude), list(map(pieces_of, self._outline.edges))
         for places, unit in zip(cuts, (1, 1j), strict=True):
             for place in places:
-                pieces = [[new for old in own for new in knife.cut(old, float(place) * unit, 1j * unit)] for own in pieces]
+                pieces = [
+                    [new for old in own for new in knife.cut(old, float(place) * unit, 1j * unit)]
+                    for own in pieces
+                ]
         # Data that switch at a cut make a corner where it meets the outline.
         edges = [edge for own in pieces for piece in own for loop in piece for edge in loop]
         junctions = np.array([edge.z0 for edge in edges if edge.curve < curves])
@@ -85,12 +88,17 @@ class PlaneTiler:
 
     def seams(self, tiling: Tiling) -> Seams:
         """Sorted along its curve, each edge overlaps the last one before it that runs the other way."""
-        edges, owners = tiling.shapes["edges"], np.repeat(np.arange(len(tiling)), tiling.shapes["edge_counts"])
+        edges, owners = (
+            tiling.shapes["edges"],
+            np.repeat(np.arange(len(tiling)), tiling.shapes["edge_counts"]),
+        )
         order = np.lexsort((np.minimum(edges["t0"], edges["t1"]), edges["curve"]))
         edges, owners, place = edges[order], owners[order], np.arange(len(order))
         curves, is_first = edges["curve"], edges["t1"] > edges["t0"]
         lows, highs = np.sort([edges["t0"], edges["t1"]], axis=0)
-        first, second = (np.maximum.accumulate(np.where(is_first == side, place, 0)) for side in (True, False))
+        first, second = (
+            np.maximum.accumulate(np.where(is_first == side, place, 0)) for side in (True, False)
+        )
         outlined = len(self._outline.parts)
         is_boundary = (curves < outlined) & self._outline.is_boundary[np.minimum(curves, outlined - 1)]
         first, second = np.where(is_boundary, place, first), np.where(is_boundary, place, second)
@@ -101,7 +109,9 @@ class PlaneTiler:
         stretches, whole = edges[first[meet]], edges[first[meet]]
         stretches["t0"], stretches["t1"] = lows[meet], ends[meet]
         for t, z in (("t0", "z0"), ("t1", "z1")):
-            stretches[z] = along(self._table, whole, (stretches[t] - whole["t0"]) / (whole["t1"] - whole["t0"]))[0]
+            stretches[z] = along(
+                self._table, whole, (stretches[t] - whole["t0"]) / (whole["t1"] - whole["t0"])
+            )[0]
         pairs = np.c_[owners[first], np.where(is_boundary, -1, owners[second])][meet]
         # The short edges of a polygon make one seam, as a curve would.
         lengths = stretches["t1"] - stretches["t0"]
@@ -124,7 +134,9 @@ class PlaneTiler:
         return as_points(points), np.add.reduceat(counts, starts)
 
 
-def _mortars(curves: np.ndarray, pairs: np.ndarray, lows: np.ndarray, lengths: np.ndarray, bends: np.ndarray) -> Mortars:
+def _mortars(
+    curves: np.ndarray, pairs: np.ndarray, lows: np.ndarray, lengths: np.ndarray, bends: np.ndarray
+) -> Mortars:
     """A seam belongs to the longer of the two patches' sides that it lies on."""
     keys = 2 * (curves[:, None] * (pairs.max() + 2) + pairs + 1) + [0, 1]
     sides = np.unique(keys.ravel(), return_inverse=True)[1].reshape(-1, 2)
@@ -163,6 +175,7 @@ def _joined(old: Tiling, kept: np.ndarray, new: Tiling) -> Tiling:
         shapes[f"{name}s"] = np.concatenate([old.shapes[f"{name}s"][rows], shapes[f"{name}s"]])
         shapes[f"{name}_counts"] = np.r_[counts[kept], shapes[f"{name}_counts"]]
     arrays = {
-        name: np.concatenate([getattr(old, name)[kept], getattr(new, name)]) for name in vars(old).keys() - {"shapes"}
+        name: np.concatenate([getattr(old, name)[kept], getattr(new, name)])
+        for name in vars(old).keys() - {"shapes"}
     }
     return Tiling(**arrays, shapes=shapes)

@@ -72,7 +72,13 @@ def area_rules(
     for own, lines, is_real in nodes.batches(count):
         points = as_points(a[lines, None] + r * spans[lines, None]).reshape(len(own), -1, 2)
         weights = np.abs(at_a[lines, None] * (1 - r) + at_b[lines, None] * r) * radial * is_real[..., None]
-        yield Rule(members[own], points, weights.reshape(len(own), -1), np.broadcast_to(0.0, points.shape), np.empty(0))
+        yield Rule(
+            members[own],
+            points,
+            weights.reshape(len(own), -1),
+            np.broadcast_to(0.0, points.shape),
+            np.empty(0),
+        )
 
 
 def line_rules(
@@ -83,10 +89,13 @@ def line_rules(
     ends = np.c_[edges["z0"][nodes.first_rows], edges["z1"][nodes.last_rows]]
     for own, lines, is_real in nodes.batches(4):
         tangents = slopes[np.c_[lines[:, [0, -1]], lines]]
-        yield own, Rule(
-            members[own],
-            as_points(np.c_[ends[own], points[lines]]),
-            np.pad(np.abs(slopes[lines]) * nodes.weights[lines] * is_real, ((0, 0), (2, 0))),
-            as_points(-1j * tangents / np.abs(tangents)),
-            np.c_[np.zeros(len(own)), np.ones(len(own)), nodes.progress[lines]],
+        yield (
+            own,
+            Rule(
+                members[own],
+                as_points(np.c_[ends[own], points[lines]]),
+                np.pad(np.abs(slopes[lines]) * nodes.weights[lines] * is_real, ((0, 0), (2, 0))),
+                as_points(-1j * tangents / np.abs(tangents)),
+                np.c_[np.zeros(len(own)), np.ones(len(own)), nodes.progress[lines]],
+            ),
         )

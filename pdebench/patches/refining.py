@@ -166,5 +166,7 @@ def _clear_distance(loop: Loop) -> float:
     """From the loop's first vertex to the part of it that lies beyond the next sharp turn either way."""
     sharp = [k for k in range(1, len(loop)) if abs(turn(loop[k - 1], loop[k])) > SHARP] or [len(loop) // 2]
     points = [point - loop[0].z0 for point in (*trace(loop[sharp[0] : sharp[-1]]), loop[sharp[-1]].z0)]
-    feet = (a + min(max((-a / (b - a)).real, 0), 1) * (b - a) for a, b in zip(points, points[1:], strict=False))
+    feet = (
+        a + min(max((-a / (b - a)).real, 0), 1) * (b - a) for a, b in zip(points, points[1:], strict=False)
+    )
     return min(map(abs, (points[0], *feet))) or loop[0].length / 2

@@ -117,7 +117,9 @@ def gauss(count: int) -> tuple[np.ndarray, np.ndarray]:
     return (nodes + 1) / 2, weights / 2
 
 
-def parts_on_surface(problem: Problem, first: int, second: int, point: np.ndarray, normal: np.ndarray) -> list[Part]:
+def parts_on_surface(
+    problem: Problem, first: int, second: int, point: np.ndarray, normal: np.ndarray
+) -> list[Part]:
     """The parts that hold at a point of an interface or, where `second` is outside, of the boundary."""
     regions = [first] if second == OUTSIDE else [first, second]
     kind = "boundary" if second == OUTSIDE else "interface"

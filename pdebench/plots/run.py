@@ -21,7 +21,9 @@ def plot_run(folder: Path, solution: Any, history: list[Row], figures: Row, resu
         if figures.get("points"):
             paths.append(plot_training_points(folder / "points.png", problem, figures["points"]))
         if "patch_errors" in figures:
-            paths.append(plot_patches(folder / "patches.png", problem, solution.model, figures["patch_errors"]))
+            paths.append(
+                plot_patches(folder / "patches.png", problem, solution.model, figures["patch_errors"])
+            )
         paths += plot_fields(folder, solution)
         if problem.data is not None:
             paths.append(_data_against_fit(folder / "data.png", solution))

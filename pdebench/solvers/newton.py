@@ -19,7 +19,9 @@ class Move(NamedTuple, Generic[T]):
     enough: float  # the distance from the root that no longer matters
 
 
-def newton(step: Callable[[T], Move[T] | None], start: T, most_steps: int, most_rises: int) -> tuple[T, float] | None:
+def newton(
+    step: Callable[[T], Move[T] | None], start: T, most_steps: int, most_rises: int
+) -> tuple[T, float] | None:
     """The root and its likely distance from the last iterate, or None if the steps do not shrink.
 
     A rise is a step that is hardly shorter than the shortest before it.

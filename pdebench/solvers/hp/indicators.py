@@ -37,7 +37,7 @@ class Indicators:
     walls: np.ndarray
     rounding: float  # of the solution's own digits
     leak: float  # what the conservation laws miss
-    response: float  # the relative change of the solution for a random misfit of norm 1
+    response: float  # the relative change of the solution for a random misfit of size 1 in each row
     deviations: np.ndarray  # by unknown
     scales: np.ndarray  # by unknown: what its error is relative to
     blocks: np.ndarray  # by part, the norm of its misfits
@@ -65,7 +65,11 @@ def _scales(space: Space, step: Step, misfits: np.ndarray) -> tuple[np.ndarray, 
     natural = typical * ((deviations / typical).max() or (levels / typical).max() or 1)
     errors = np.sqrt(space.mean((misfits[:, None] * step.sizes.units) ** 2))
     is_constant = deviations <= np.clip(10 * errors, _CONSTANT * natural, 1e-4 * natural)
-    return np.where(deviations > _CONSTANT * natural, deviations, natural), np.where(is_constant, natural, deviations), typical
+    return (
+        np.where(deviations > _CONSTANT * natural, deviations, natural),
+        np.where(is_constant, natural, deviations),
+        typical,
+    )
 
 
 def examine(space: Space, step: Step, before: Iterate, origin: Origin) -> tuple[Indicators, np.ndarray]:
@@ -73,7 +77,10 @@ def examine(space: Space, step: Step, before: Iterate, origin: Origin) -> tuple[
     inside, changes = _inside(space, step, before, origin)
     units, degrees = step.sizes.units, space.degrees[:, None]
     lags = np.array([own.lags for own in space.formulation.structures])[space.tiling.regions]
-    highest = np.take_along_axis(step.spectra, (degrees - lags)[..., None] - np.arange(4), axis=2) / units[..., None]
+    highest = (
+        np.take_along_axis(step.spectra, (degrees - lags)[..., None] - np.arange(4), axis=2)
+        / units[..., None]
+    )
     # Two degrees at a time, since a symmetric solution has only every other one.
     tails, lower = (np.linalg.norm(highest[..., k : k + 2], axis=(1, 2)) + 1e-300 for k in (0, 2))
     squares, blocks = inside**2, np.zeros(len(space.formulation.terms))
@@ -94,7 +101,9 @@ def examine(space: Space, step: Step, before: Iterate, origin: Origin) -> tuple[
     # The dual problem is −Δz = a wave of size 1 / extent², in the same units as the misfits.
     dual = np.linalg.norm(step.dual[..., 2:] / units[..., None] * (lags == 0)[..., None], axis=(1, 2))
     halves = space.tiling.halves  # from here on, `dual` is the root of an energy
-    dual *= _ENERGY_BY_ORDER ** (space.formulation.order - 2) * (halves.max(axis=1) / halves.min(axis=1)) ** 0.5
+    dual *= (
+        _ENERGY_BY_ORDER ** (space.formulation.order - 2) * (halves.max(axis=1) / halves.min(axis=1)) ** 0.5
+    )
     pollution = np.where(space.tiling.is_tip, _TIP_POLLUTION, _POLLUTION) * dual / (space.filling * relative)
     for seams in space.seams:  # an error at a point condition moves the whole solution
         pollution[seams.sites.patches] += _LOCAL * (seams.kind == "point")
@@ -106,7 +115,9 @@ def examine(space: Space, step: Step, before: Iterate, origin: Origin) -> tuple[
         walls=_walls(space, step),
         is_noise=misfits < noise,
         rounding=2 * EPSILON * float(space.mean(levels * units / scales).max()),
-        leak=float(max(step.leak - _SLACK * np.linalg.norm(misfits) - noise.sum(), 0) * (natural / scales).max()),
+        leak=float(
+            max(step.leak - _SLACK * np.linalg.norm(misfits) - noise.sum(), 0) * (natural / scales).max()
+        ),
         response=float((step.response / natural).max()),
         deviations=deviations,
         scales=scales,
@@ -129,10 +140,14 @@ def _walls(space: Space, step: Step) -> np.ndarray:
     """A polynomial of degree p can show a layer of about 1 / p² of its patch."""
     tiling, is_too_thick = space.tiling, step.sizes.layers * step.sizes.widths > _LAYER * space.degrees**2
     places, counts = np.zeros(tiling.centers.shape), np.zeros((len(space), 1))
-    for sites in (seams.sites for seams in space.seams if is_too_thick.any() and seams.kind not in ("point", "data")):
+    for sites in (
+        seams.sites for seams in space.seams if is_too_thick.any() and seams.kind not in ("point", "data")
+    ):
         is_wall = sites.which < len(space.formulation.equations.terms)
         for patches, points in zip(sites.patches[:, is_wall], sites.points[:, is_wall], strict=True):
-            np.add.at(places, patches, places_in(tiling.centers[patches], tiling.axes[patches], points).mean(axis=1))
+            np.add.at(
+                places, patches, places_in(tiling.centers[patches], tiling.axes[patches], points).mean(axis=1)
+            )
             np.add.at(counts, patches, 1)
     return np.where(is_too_thick[:, None] & (counts > 0), places.clip(-1, 1), np.nan)
 

@@ -21,6 +21,7 @@ _RISES, _RISES_OF_INFERENCE = 2, 15  # a constant that is far off takes many ste
 _SETTLED, _SETTLED_AT_MOST, _SETTLED_ON_THE_WAY = 0.05, 1e-3, 2e-2
 _SAFETY = 2.0
 _LEAST_EFFECTIVITY = 0.5  # a refinement shows the error only of the patches that it changes
+_MOST_GAIN = 1e3  # that one refinement is believed to have made, until the next confirms it
 _FAR_OFF = 0.3  # a refinement that changes the solution more says nothing about later ones
 _MEMORY = 0.5  # the share of one refinement's effectivity that holds after the next has gained
 
@@ -39,7 +40,8 @@ class Level:
     @property
     def error(self) -> float:
         own = self.indicators
-        return _SAFETY * self.effectivity * (own.total() + own.rounding) + self.remainder
+        likely = _SAFETY * self.effectivity * (own.total() + own.rounding)
+        return max(likely, self.change / _MOST_GAIN) + self.remainder
 
     def calibrated(self, coarser: "Level") -> "Level":
         """The coarser solution's distance from this one is the part of its error that the refinement removed."""
@@ -47,7 +49,11 @@ class Level:
         seen = max(self.change - coarser.remainder, 0) / max(before - now, before / 2)
         memory = 1.0 if now > before / 2 else _MEMORY * (coarser.change < _FAR_OFF)
         remembered = memory * coarser.effectivity if math.isfinite(coarser.effectivity) else 0
-        return replace(self, effectivity=max(seen, remembered, _LEAST_EFFECTIVITY), is_confirmed=math.isfinite(coarser.effectivity))
+        return replace(
+            self,
+            effectivity=max(seen, remembered, _LEAST_EFFECTIVITY),
+            is_confirmed=math.isfinite(coarser.effectivity),
+        )
 
 
 class Attempt(NamedTuple):
@@ -72,7 +78,9 @@ def solve_level(space: Space, start: Iterate, scales: np.ndarray, origin: Origin
         works.append(step.gigaflops)
         rulers.append(indicators.scales)
         length, total = float((changes / rulers[0]).max()), indicators.total() + indicators.rounding
-        level = Level(space.tiling, step.iterate, indicators, step.inference, length + (last.change if last else 0))
+        level = Level(
+            space.tiling, step.iterate, indicators, step.inference, length + (last.change if last else 0)
+        )
         enough = _SETTLED_ON_THE_WAY if origin.share else min(_SETTLED * total, _SETTLED_AT_MOST)
         return Move(level, 0 * total if one_step else length, max(enough, indicators.rounding))
 

@@ -48,7 +48,10 @@ def refined(
         new, parents = tiler.refined(tiling, Refinement(0 * degrees, cuts))
         if len(new) > len(tiling):
             return new, degrees[parents], parents
-    most = min(round(formulation.least_degree + _SPARE_DEGREES - math.log10(goal)), _MOST_DEGREE[formulation.dimension])
+    most = min(
+        round(formulation.least_degree + _SPARE_DEGREES - math.log10(goal)),
+        _MOST_DEGREE[formulation.dimension],
+    )
     raised = degrees + np.ceil(needs / rates - 0.2).astype(int)
     raised += not needs.any()  # nothing but rounding is left, and one more degree confirms it
     can_shrink = tiling.sizes > 4 * tiler.smallest
@@ -57,8 +60,12 @@ def refined(
 
     # At a corner the share falls as a power of the size, and the share that is left shows that power.
     shares = indicators.errors * (indicators.reach + 3 * indicators.pollution) + 1e-300
-    powers = np.clip(np.log(shares / _FIRST_SHARE) / np.log(np.minimum(tiling.sizes / tiler.extent, 0.1)), 0.4, 3)
-    rings = np.clip(np.ceil(needs / powers / -math.log(GRADING) - 0.1), 1, _MOST_RINGS).astype(int) * is_graded
+    powers = np.clip(
+        np.log(shares / _FIRST_SHARE) / np.log(np.minimum(tiling.sizes / tiler.extent, 0.1)), 0.4, 3
+    )
+    rings = (
+        np.clip(np.ceil(needs / powers / -math.log(GRADING) - 0.1), 1, _MOST_RINGS).astype(int) * is_graded
+    )
     cuts = np.full(tiling.centers.shape, np.nan)
     if is_halved.any():
         cuts[is_halved] = _cuts(formulation, tiling, solution, indicators.scales, np.flatnonzero(is_halved))
@@ -69,7 +76,11 @@ def refined(
     inward = powers[parents] * np.log(np.minimum(new.sizes / tiling.sizes[parents], 1))
     in_rings = degrees[parents] + np.ceil((needs[parents] + inward - _RING_GAIN) / _RING_RATE)
     wanted = np.where(is_graded[parents], np.where(new.is_tip, degrees[parents] - 1, in_rings), wanted)
-    return new, np.clip(wanted, formulation.least_degree, np.maximum(most, degrees[parents])).astype(int), parents
+    return (
+        new,
+        np.clip(wanted, formulation.least_degree, np.maximum(most, degrees[parents])).astype(int),
+        parents,
+    )
 
 
 def _gains(indicators: Indicators, goal: float) -> np.ndarray:
@@ -94,7 +105,9 @@ def _cuts(
         slopes = own.in_frame(rule.points, _PROBING_ORDER)[:, :, pure] / scales[:, None, None]
         masses = (slopes**2).sum(axis=1) * rule.weights[:, None] + 1e-300
         speeds = masses.sum(axis=2) ** (0.5 / _PROBING_ORDER)
-        centers = (masses * places_in(own.centers, own.axes, rule.points).swapaxes(1, 2)).sum(axis=2) / masses.sum(axis=2)
+        centers = (masses * places_in(own.centers, own.axes, rule.points).swapaxes(1, 2)).sum(
+            axis=2
+        ) / masses.sum(axis=2)
         is_cut = _ONE_SIDED * speeds >= speeds.max(axis=1, keepdims=True)
         cuts[rule.members] = np.where(is_cut, np.clip(_TOWARDS * centers, -0.55, 0.55), np.nan)
     return cuts[members]

@@ -20,7 +20,12 @@ class Space:
         self.formulation, self.tiling, self.degrees = formulation, tiling, degrees
         self.interiors = list(formulation.interiors(tiling, degrees))
         self.model = PiecewiseModel(
-            tiling.regions, tiling.centers, tiling.axes, degrees, *formulation.tiler.outlines(tiling), formulation.unknowns
+            tiling.regions,
+            tiling.centers,
+            tiling.axes,
+            degrees,
+            *formulation.tiler.outlines(tiling),
+            formulation.unknowns,
         )
         self.seams = [*formulation.seams(tiling, degrees), *formulation.points(tiling, self.model)]
 

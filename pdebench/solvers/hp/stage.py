@@ -69,7 +69,9 @@ class HpStage(Stage[HpState]):
     @cached_property
     def formulation(self) -> Formulation:
         problem = self._setup.equations.problem
-        return Formulation(self._setup.equations, (LineTiler if len(problem.coordinates) == 1 else PlaneTiler)(problem))
+        return Formulation(
+            self._setup.equations, (LineTiler if len(problem.coordinates) == 1 else PlaneTiler)(problem)
+        )
 
     def start(self, guess: Approximation | None) -> HpState:
         return HpState(offsets=starting_values(self._setup.equations), guess=guess)
@@ -87,7 +89,7 @@ class HpStage(Stage[HpState]):
             (state.stalls > 0 and estimate.residual < _NEAR_ROUNDING)
             or (state.stalls >= _MOST_STALLS and planned > _STALLED_SHARE * budget)
             or (is_dear and estimate.numerical <= (tol or math.inf))
-            or state.level.indicators.is_noise.all()
+            or (state.level.indicators.is_noise.all() and state.level.change < _NEAR_ROUNDING)
             or (estimate.undetermined and (state.stalls > 1 or estimate.residual < _RESOLVED))
             or _is_unbalanced(state.level)
             or estimate.numerical < 1e-4 * estimate.total  # the rest is the readings' noise
@@ -101,7 +103,9 @@ class HpStage(Stage[HpState]):
         if state.best or not self.is_finished(state):
             return []
         if state.load == 1 or state.load <= _FIRST_LOAD:
-            return ["On patches the equations were singular or undefined, or Newton's method did not converge."]
+            return [
+                "On patches the equations were singular or undefined, or Newton's method did not converge."
+            ]
         return [
             f"Newton's method found solutions only up to {state.load:.1%} of the sources and boundary values. "
             "There may be no steady solution beyond that."
@@ -118,7 +122,11 @@ class HpStage(Stage[HpState]):
             )
         equations, sampler = self._setup.equations, self._setup.with_defaults().sampler
         clouds = sampler.plain(sampler.counts([_FRESH_POINTS] * len(equations.regions)), self._setup.rng(0))
-        details = {"patches": len(shares), "residual_count": fit.model.size, "block_rms": block_rms(equations, clouds, fit)}
+        details = {
+            "patches": len(shares),
+            "residual_count": fit.model.size,
+            "block_rms": block_rms(equations, clouds, fit),
+        }
         figures = {"patch_errors": state.best.estimate.numerical * shares / (shares.sum() + 1e-300)}
         return Summary(details, figures=figures, doubt=doubt)
 
@@ -137,8 +145,12 @@ class HpStage(Stage[HpState]):
         origin = Origin(state.offsets, self._constants, 1 - load)
         start = start or level_iterate(space, state.offsets, self._constants)
         scales = state.level.indicators.deviations if state.level else np.ones(len(state.offsets))
-        level, steps, work = solve_level(space, start, scales, origin, self._setup.equations.is_linear or load == _FIRST_LOAD)
-        state = replace(state, iteration=state.iteration + steps, gigaflops=state.gigaflops + work, last_gigaflops=work)
+        level, steps, work = solve_level(
+            space, start, scales, origin, self._setup.equations.is_linear or load == _FIRST_LOAD
+        )
+        state = replace(
+            state, iteration=state.iteration + steps, gigaflops=state.gigaflops + work, last_gigaflops=work
+        )
         if level is None or (load == _FIRST_LOAD and is_undetermined(level)):
             return state, False
         total = level.indicators.total()
@@ -178,7 +190,9 @@ class HpStage(Stage[HpState]):
         if state.has_guessed:
             return state, False
         guess = state.guess or rough_solution(self._setup)
-        return self._solved(replace(state, guess=guess, has_guessed=True), space, projected(space, guess.fit), 1)
+        return self._solved(
+            replace(state, guess=guess, has_guessed=True), space, projected(space, guess.fit), 1
+        )
 
     def _loaded(self, state: HpState, level: Level) -> HpState:
         space = self._space(level.tiling, level.iterate.polynomials.degrees)
@@ -192,7 +206,9 @@ class HpStage(Stage[HpState]):
         if holds:
             return state
         wants_refinement = level.indicators.total() > _RESOLVED * stride
-        return replace(state, stride=stride, wants_refinement=wants_refinement, is_lost=stride < _LEAST_STRIDE)
+        return replace(
+            state, stride=stride, wants_refinement=wants_refinement, is_lost=stride < _LEAST_STRIDE
+        )
 
     def _refined(self, state: HpState, level: Level) -> HpState:
         gain, tol = _GAIN if state.load == 1 else _GAIN_ON_THE_WAY, self._setup.tol
@@ -205,7 +221,9 @@ class HpStage(Stage[HpState]):
         state, holds = self._solved(state, space, start, state.load, level)
         if not holds and state.load > _FIRST_LOAD and not self._setup.equations.is_linear:
             # The coarser solution was one that the equations do not have.
-            state, holds = self._solved(replace(state, best=None, stride=min(state.stride, 1) / 4), space, None, _FIRST_LOAD)
+            state, holds = self._solved(
+                replace(state, best=None, stride=min(state.stride, 1) / 4), space, None, _FIRST_LOAD
+            )
         return replace(state, is_lost=not holds)
 
     def _space(self, tiling: Tiling, degrees: np.ndarray) -> Space:

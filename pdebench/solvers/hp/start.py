@@ -26,7 +26,9 @@ def obstacle(equations: Equations) -> str | None:
     structures = [structure_of(part, len(problem.unknowns)) for part in problem.interiors]
     if not all(own and own.order for own in structures):
         return "it needs differential equations, exactly one for each unknown"
-    is_partly_free = any(not entry.get("conditions") for entry in problem.source.document.get("boundary") or [])
+    is_partly_free = any(
+        not entry.get("conditions") for entry in problem.source.document.get("boundary") or []
+    )
     if problem.data and (is_partly_free or not problem.guesses):
         return "it uses readings only for the constants in 'infer', and not in place of boundary conditions"
     return "it does not take constraints=hard" if equations.ansatz else None
@@ -58,7 +60,9 @@ def starting_values(equations: Equations) -> np.ndarray:
 
 def level_iterate(space: Space, offsets: np.ndarray, constants: np.ndarray) -> Iterate:
     zeros = np.zeros((len(space), len(offsets), 1))
-    return Iterate(offsets, Polynomials(space.tiling.centers, space.tiling.axes, 0 * space.degrees, zeros), constants)
+    return Iterate(
+        offsets, Polynomials(space.tiling.centers, space.tiling.axes, 0 * space.degrees, zeros), constants
+    )
 
 
 def projected(space: Space, fit: Fit) -> Iterate:
@@ -66,10 +70,18 @@ def projected(space: Space, fit: Fit) -> Iterate:
     tiling, dimension, unknowns = space.tiling, space.formulation.dimension, space.formulation.unknowns
     coefficients = np.zeros((len(space), unknowns, legendre.count(_GUESS_DEGREE, dimension)))
     for region in np.unique(tiling.regions).tolist():
-        for rule in space.formulation.tiler.rules(tiling, np.flatnonzero(tiling.regions == region), _GUESS_DEGREE + 1):
+        for rule in space.formulation.tiler.rules(
+            tiling, np.flatnonzero(tiling.regions == region), _GUESS_DEGREE + 1
+        ):
             own, points = rule.members, rule.points.reshape(-1, dimension)
-            values = fit.jets_at(region, JetSpace.covering([], dimension), points).reshape(len(own), -1, unknowns)
-            (table,) = legendre.tabulate(places_in(tiling.centers[own], tiling.axes[own], rule.points), _GUESS_DEGREE)
+            values = fit.jets_at(region, JetSpace.covering([], dimension), points).reshape(
+                len(own), -1, unknowns
+            )
+            (table,) = legendre.tabulate(
+                places_in(tiling.centers[own], tiling.axes[own], rule.points), _GUESS_DEGREE
+            )
             coefficients[own] = values.swapaxes(1, 2) @ np.linalg.pinv(table)
     degrees = np.full(len(space), _GUESS_DEGREE)
-    return Iterate(np.zeros(unknowns), Polynomials(tiling.centers, tiling.axes, degrees, coefficients), fit.constants)
+    return Iterate(
+        np.zeros(unknowns), Polynomials(tiling.centers, tiling.axes, degrees, coefficients), fit.constants
+    )

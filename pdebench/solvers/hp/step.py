@@ -1,7 +1,6 @@
 """One linear solve on patches, which for a nonlinear problem is one step of Newton's method."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -32,7 +31,7 @@ class Step:
     iterate: Iterate
     spectra: np.ndarray
     dual: np.ndarray  # the same norms for smooth sources and no other data
-    response: np.ndarray  # by unknown: the change of the solution for a random misfit of norm 1
+    response: np.ndarray  # by unknown: the change of the solution for a random misfit of size 1 in each row
     leak: float  # the sum of what the mortars' means miss
     sizes: Sizes
     moments: list[Moments]
@@ -48,7 +47,9 @@ class Stepper:
         equations = space.formulation.equations
         self._is_linear = equations.is_linear
         # Each point condition may stand for a balance, which the dual source has to keep.
-        self._duals = _DUALS + sum(len(terms.residuals) for terms in equations.terms if terms.part.kind == "point")
+        self._duals = _DUALS + sum(
+            len(terms.residuals) for terms in equations.terms if terms.part.kind == "point"
+        )
 
     def step(self, about: Iterate, scales: np.ndarray, infers: bool) -> Step | None:
         """`scales` are the sizes of the unknowns. None if anything is not finite."""
@@ -64,38 +65,56 @@ class Stepper:
         if not system.is_finite:
             return None
 
-        factor, is_used = SparseQR(widths, system.rows, _RIDGE), np.arange(widths.max()) < widths[:, None]
+        is_used = np.arange(widths.max()) < widths[:, None]
         weights = np.zeros((*is_used.shape, joined[0].right.shape[2]))
-        for _ in range(2):  # the second solve regains the digits that the heavy rows cost the light ones
-            residuals = system.residuals(weights)
-            weights[is_used] += factor.solve(residuals)
+        factor = SparseQR(widths, system.rows, system.residuals(weights), _RIDGE)
+        # One step of iterative refinement regains the digits that the heavy rows cost the light ones.
+        weights[is_used] = factor.solution
+        weights[is_used] += factor.solve(system.transposed_times(system.residuals(weights), weights)[is_used])
+        residuals = system.residuals(weights)
         noise = np.random.default_rng(0).normal(size=(is_used.sum(), 1))
         wobble = np.zeros((*is_used.shape, 1))
-        wobble[is_used] = factor.back_substitute(noise / np.linalg.norm(noise))
+        wobble[is_used] = factor.back_substitute(noise)
 
         mixing, constants = np.zeros((weights.shape[2], 1 + _DUALS + len(about.constants))), about.constants
         mixing[0, 0], inference = 1, None
         physics = residuals[:, -self._duals :]
         mixing[-self._duals :, 1 : 1 + _DUALS] = np.linalg.eigh(physics.T @ physics)[1][:, :_DUALS]
         if infers:
-            readings = [(own.seams, own.residuals(weights)[:, 0]) for own in joined if own.seams.kind == "data"]
+            readings = [
+                (own.seams, own.residuals(weights)[:, 0]) for own in joined if own.seams.kind == "data"
+            ]
             inference = infer(readings, constants)
-            mixing[1 : 1 + len(constants), 0], mixing[1 : 1 + len(constants), 1 + _DUALS :] = inference.change, inference.roots
+            mixing[1 : 1 + len(constants), 0], mixing[1 : 1 + len(constants), 1 + _DUALS :] = (
+                inference.change,
+                inference.roots,
+            )
             constants = constants + inference.change
-        coefficients, spectra = self._expanded([own for own, _ in local], np.dstack([weights @ mixing, wobble]), mixing)
+        coefficients, spectra = self._expanded(
+            [own for own, _ in local], np.dstack([weights @ mixing, wobble]), mixing
+        )
         if inference:
-            inference = inference._replace(scatter=np.sqrt(space.mean((spectra[1 + _DUALS : -1] ** 2).sum(axis=(0, 3)))))
+            inference = inference._replace(
+                scatter=np.sqrt(space.mean((spectra[1 + _DUALS : -1] ** 2).sum(axis=(0, 3))))
+            )
         tiling = space.tiling
         return Step(
-            Iterate(about.offsets, Polynomials(tiling.centers, tiling.axes, space.degrees, coefficients), constants),
+            Iterate(
+                about.offsets,
+                Polynomials(tiling.centers, tiling.axes, space.degrees, coefficients),
+                constants,
+            ),
             spectra[0],
             np.linalg.norm(spectra[1 : 1 + _DUALS], axis=0),
             np.sqrt(space.mean((spectra[-1] ** 2).sum(axis=2))),
-            system.leak(system.residuals(weights) @ mixing[:, 0]),
+            system.leak(residuals @ mixing[:, 0]),
             sizes,
             [own.moments for own in joined],
             inference,
-            factor.gigaflops + sum(own.gigaflops for own, _ in local) + _PATCH_OVERHEAD * len(space) + _STEP_OVERHEAD,
+            factor.gigaflops
+            + sum(own.gigaflops for own, _ in local)
+            + _PATCH_OVERHEAD * len(space)
+            + _STEP_OVERHEAD,
         )
 
     def _eliminated(
@@ -107,19 +126,27 @@ class Stepper:
         by_size = space.relative_sizes[members, None] ** ((structure.order - sites.points.shape[-1]) / 2)
         own_scales = scales * self._factors[members] * by_size
         sizes = patch_sizes(slopes, space.tiling.axes[members], own_scales, structure, degree, sites.order)
-        sources = self._dual_sources(sites, structure, slopes, scales * self._factors[members] ** 2 * sizes.softness[:, None])
+        sources = self._dual_sources(
+            sites, structure, slopes, scales * self._factors[members] ** 2 * sizes.softness[:, None]
+        )
         rights = np.concatenate([right[:, :, None], -by_constant, sources], axis=2)
-        return kernels(space.tiling, sites.rule, structure, degree, sites.order, slopes, rights, sizes.units), sizes
+        return kernels(
+            space.tiling, sites.rule, structure, degree, sites.order, slopes, rights, sizes.units
+        ), sizes
 
-    def _dual_sources(self, sites: Sites, structure: Structure, slopes: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    def _dual_sources(
+        self, sites: Sites, structure: Structure, slopes: np.ndarray, scales: np.ndarray
+    ) -> np.ndarray:
         """Long waves that share no symmetry with the problem, and so excite every singularity."""
         lower, upper = self._space.formulation.equations.problem.bounds()
         orders = legendre.indices(sites.order, len(lower)).sum(axis=1)
-        gains = np.abs(slopes[..., slopes.shape[-1] // 2]) @ ((orders == sites.order) / self._space.formulation.tiler.extent**orders)
+        gains = np.abs(slopes[..., slopes.shape[-1] // 2]) @ (
+            (orders == sites.order) / self._space.formulation.tiler.extent**orders
+        )
         amplitudes = (gains @ scales[..., None])[..., 0] * np.equal(structure.drops, structure.order)
         # The golden angle spreads any number of directions and phases evenly.
         angles = 2.39996 * np.arange(len(structure.drops) * self._duals).reshape(-1, self._duals, 1)
-        waves = (_DUAL_WAVENUMBER * np.cos(angles + np.pi / 2 * np.arange(len(lower))))
+        waves = _DUAL_WAVENUMBER * np.cos(angles + np.pi / 2 * np.arange(len(lower)))
         phases = waves @ ((sites.points[0] - lower) / (upper - lower) - 0.5).swapaxes(1, 2)[:, None]
         return amplitudes[..., None, None] * np.cos(phases + 0.4 * angles)
 
@@ -134,7 +161,9 @@ class Stepper:
         sides = given.shape[2] + self._duals
         functions = legendre.count(degree, seams.sites.points.shape[-1])
         gathered = np.zeros((*patches.shape, len(about.offsets), functions, widest + sides))
-        for own, patch in zip(gathered.reshape(-1, *gathered.shape[2:]), patches.ravel().tolist(), strict=True):
+        for own, patch in zip(
+            gathered.reshape(-1, *gathered.shape[2:]), patches.ravel().tolist(), strict=True
+        ):
             polynomials = series[patch]
             own[:, : polynomials.shape[1], : widths[patch]] = polynomials[..., :-sides]
             own[:, : polynomials.shape[1], widest:] = polynomials[..., -sides:]
@@ -143,17 +172,30 @@ class Stepper:
         right[..., : -self._duals] += moments.rows(given.swapaxes(2, 3))
         return SeamRows(seams, moments, [block[..., :widest] for block in blocks], right)
 
-    def _expanded(self, local: list[Kernels], weights: np.ndarray, mixing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _expanded(
+        self, local: list[Kernels], weights: np.ndarray, mixing: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The first column's Legendre series, and the spectra of all. The last has no particular solution."""
         space, mixing = self._space, np.c_[mixing, np.zeros(len(mixing))]
-        dimension, unknowns, highest = space.formulation.dimension, space.formulation.unknowns, int(space.degrees.max())
+        dimension, unknowns, highest = (
+            space.formulation.dimension,
+            space.formulation.unknowns,
+            int(space.degrees.max()),
+        )
         coefficients = np.zeros((len(space), unknowns, legendre.count(highest, dimension)))
         spectra = np.zeros((weights.shape[2], len(space), unknowns, highest + 1))
         for own in local:
-            full = np.concatenate([weights[own.members, : own.width], mixing[None].repeat(len(own.members), 0)], axis=1)
+            full = np.concatenate(
+                [weights[own.members, : own.width], mixing[None].repeat(len(own.members), 0)], axis=1
+            )
             coefficients[own.members, :, : own.series.shape[2]] = (own.series @ full[:, None, :, :1])[..., 0]
-            terms, degree = np.moveaxis(own.spectra @ full[:, None], -1, 0), int(space.degrees[own.members[0]])
-            norms = np.sqrt(np.add.reduceat(terms**2, legendre.count(np.arange(-1, degree), dimension), axis=-1))
+            terms, degree = (
+                np.moveaxis(own.spectra @ full[:, None], -1, 0),
+                int(space.degrees[own.members[0]]),
+            )
+            norms = np.sqrt(
+                np.add.reduceat(terms**2, legendre.count(np.arange(-1, degree), dimension), axis=-1)
+            )
             norms[..., 0] = -terms[..., 0]  # a Householder reflection turns the constant over
             spectra[:, own.members, :, : degree + 1] = norms
         return coefficients, spectra
