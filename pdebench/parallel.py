@@ -12,7 +12,8 @@ from threadpoolctl import ThreadpoolController
 
 from pdebench.heartbeat import beat
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _MOST_THREADS = 4  # more would only wait for the lock
 

@@ -1,6 +1,6 @@
 """A problem's conditions, prepared for evaluation on a model's derivatives."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -58,6 +58,12 @@ class Terms:
     def known_on(self, cloud: Cloud) -> dict[Expr, Any]:
         """All that does not change in training, computed once."""
         return dict(zip(self.known, evaluate(self.known, self._problem.on(cloud)), strict=True))
+
+    def slopes_at(self, values: dict[Expr, Any]) -> Iterator[tuple[int, Expr, Any]]:
+        """Each condition's index with each of its fields and constants, and its slope in that."""
+        pairs = [(condition, leaf) for condition, own in enumerate(self.slopes) for leaf in own]
+        slopes = evaluate((slope for own in self.slopes for slope in own.values()), values)
+        return ((*pair, slope) for pair, slope in zip(pairs, slopes, strict=True))
 
     def varying(self, space: JetSpace, jets: list[Any], constants: Any) -> dict[Expr, Any]:
         """The values of the fields, from each side's jets, and of the constants."""

@@ -18,6 +18,14 @@ _STRAIGHT = 1e-3  # a seam that bends less carries no more moments than a straig
 _CURVED_MOMENTS = 1.4  # times as many: on a curve a polynomial has up to twice as many degrees of freedom
 
 
+class Interior(NamedTuple):
+    """Some patches of one degree."""
+
+    sites: Sites
+    structure: Structure
+    degree: int
+
+
 class SeamSites(NamedTuple):
     sites: Sites
     lengths: np.ndarray
@@ -59,7 +67,7 @@ class Formulation:
     def _order_of(self, which: np.ndarray) -> int:
         return max(sum(leaf.payload.orders) for k in np.unique(which) for leaf in self.terms[k].fields)
 
-    def interiors(self, tiling: Tiling, degrees: np.ndarray) -> Iterator[tuple[Sites, Structure, int]]:
+    def interiors(self, tiling: Tiling, degrees: np.ndarray) -> Iterator[Interior]:
         kinds = np.array([self.structures.index(own) for own in self.structures])[tiling.regions]
         for kind, degree in np.unique(np.c_[kinds, degrees], axis=0).tolist():
             members = np.flatnonzero((kinds == kind) & (degrees == degree))
@@ -68,7 +76,7 @@ class Formulation:
                 sites = Sites(
                     rule, rule.members[None], rule.points[None], self.terms, which, self._order_of(which)
                 )
-                yield sites, self.structures[kind], degree
+                yield Interior(sites, self.structures[kind], degree)
 
     def _find_terms(self, surface: int, first: int, second: int) -> list[int]:
         if surface < 0:

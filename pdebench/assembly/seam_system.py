@@ -24,12 +24,13 @@ class SeamRows(NamedTuple):
 
 
 class SeamSystem:
-    """A mortar's rows are the sums of its seams' parts. A seam that is a whole mortar keeps them with its own."""
+    """A mortar's rows sum its seams' parts. A seam that is a whole mortar keeps them with its own."""
 
     def __init__(self, batches: list[SeamRows], widths: np.ndarray) -> None:
         self._batches, self._places, heights = batches, [], list[int]()
         mortars: dict[tuple[int, int], int] = {}
-        entries = []  # by batch and seam: the entries of `rows` that its own rows and its mortar's go to
+        # By batch and seam: the entries of `rows` that its own rows and its mortar's go to.
+        entries: list[list[tuple[int, int]]] = []
         for batch in batches:
             own, total = batch.moments.own_rows, batch.right.shape[1]
             keys = zip(batch.seams.mortars.labels.tolist(), batch.seams.sites.which.tolist(), strict=True)
@@ -44,17 +45,17 @@ class SeamSystem:
                 entries[-1].append((seam, seam if is_whole else mortars[key]))
         starts = np.cumsum([0, *heights])
         self._weights = np.full(starts[-1], np.inf)
-        for batch, pairs in zip(batches, map(np.array, entries), strict=True):
+        for batch, places in zip(batches, map(np.array, entries), strict=True):
             own, steps = batch.moments.own_rows, np.arange(batch.right.shape[1])
-            shared = starts[pairs[:, 1:]] - own * (pairs[:, 1:] != pairs[:, :1])
-            self._places.append(steps + np.where(steps < own, starts[pairs[:, :1]], shared))
+            shared = starts[places[:, 1:]] - own * (places[:, 1:] != places[:, :1])
+            self._places.append(steps + np.where(steps < own, starts[places[:, :1]], shared))
             np.minimum.at(self._weights, self._places[-1], batch.moments.row_weights)
 
         self.rows: list[Rows] = [{} for _ in heights]
         self.is_finite = all(
             np.isfinite(array).all() for own in batches for array in (own.right, *own.blocks)
         )
-        sizes = widths.tolist()
+        self.sides, sizes = batches[0].right.shape[2], widths.tolist()
         for batch, pairs, places in zip(batches, entries, self._places, strict=True):
             for patches, blocks in zip(batch.seams.sites.patches.tolist(), batch.blocks, strict=True):
                 weighted = blocks * self._weights[places][..., None]

@@ -24,7 +24,7 @@ _READING = 1e-6  # readings fix only what the equations leave free, so noise can
 
 
 class Moments(NamedTuple):
-    """How the residuals at some seams' points become rows: first a seam's own, then its part in its mortar's."""
+    """How residuals at some seams' points become rows: a seam's own, then its part in its mortar's."""
 
     functionals: np.ndarray  # [seams, moments, points]
     weights: np.ndarray  # [seams, conditions, moments]
@@ -44,7 +44,7 @@ class Moments(NamedTuple):
 
 def moments_of(seams: SeamSites, slopes: np.ndarray, sizes: Sizes, order: int) -> Moments:
     rule, patches, count, spans = seams.sites.rule, seams.sites.patches, seams.moments, seams.mortars.spans
-    means, widths = rule.weights / rule.weights.sum(axis=1, keepdims=True), np.diff(spans)
+    means, widths = rule.means, np.diff(spans)
     shared = 0 if seams.kind == "data" else min(count, _MORTAR_MOMENTS)
     on_seam = legendre.tabulate(2 * rule.shares[..., None] - 1, count - 1)[0] * means[:, None]
     on_mortar = legendre.tabulate(2 * (spans[:, :1] + widths * rule.shares)[..., None] - 1, _MORTAR_MOMENTS)[
@@ -121,9 +121,9 @@ def seam_rows(
 
 def seam_misfits(seams: SeamSites, moments: Moments, residuals: np.ndarray) -> np.ndarray:
     """By seam, the square of the misfit."""
-    count, means = seams.moments, seams.sites.rule.weights
+    count, means = seams.moments, seams.sites.rule.means
     shown = residuals @ moments.functionals[:, :count].swapaxes(1, 2)
     rest = residuals - shown @ legendre.tabulate(2 * seams.sites.rule.shares[..., None] - 1, count - 1)[0]
-    unseen = (rest**2 @ (means / means.sum(axis=1, keepdims=True))[..., None])[..., 0] * moments.beyond**2
+    unseen = (rest**2 @ means[..., None])[..., 0] * moments.beyond**2
     weighted = shown * moments.weights[..., :count]
     return (weighted**2).sum(axis=(1, 2)) + unseen.sum(axis=1)

@@ -101,12 +101,7 @@ class Sites:
         slopes = np.stack([self._blank(*level.shape[2:4])] * len(self.patches))
         by_constant = self._blank(len(about.constants))
         for terms, own, values in self._by_terms(jets + level, about.constants):
-            wanted = [
-                (c, leaf, slope) for c, slopes_ in enumerate(terms.slopes) for leaf, slope in slopes_.items()
-            ]
-            for (condition, leaf, _), slope in zip(
-                wanted, evaluate([w[2] for w in wanted], values), strict=True
-            ):
+            for condition, leaf, slope in terms.slopes_at(values):
                 slope = np.reshape(slope, (len(own), -1)) if np.ndim(slope) else slope
                 if leaf.operation == "field":
                     unknown, tag, orders, _ = leaf.payload

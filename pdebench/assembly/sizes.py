@@ -53,7 +53,7 @@ def region_factors(equations: Equations, offsets: np.ndarray, constants: np.ndar
     logs = np.zeros((len(equations.regions), unknowns))
     for unknown, own in enumerate(links):
         if own:
-            logs[:, unknown] = np.linalg.lstsq(*map(np.array, zip(*own, strict=True)))[0]
+            logs[:, unknown] = np.linalg.lstsq([row for row, _ in own], [log for _, log in own])[0]
     return np.exp(logs - logs.max(axis=0))
 
 

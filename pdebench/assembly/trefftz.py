@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from pdebench.assembly.structure import Structure
+from pdebench.assembly.formulation import Interior
 from pdebench.bases import legendre
 from pdebench.bases.piecewise import places_in
-from pdebench.patches.tiling import Rule, Tiling
+from pdebench.patches.tiling import Tiling
 
 _PANEL = 32  # LAPACK's workspace allows for so many columns in one blocked Householder step
 
@@ -28,28 +28,22 @@ class Kernels(NamedTuple):
 
 
 def kernels(
-    tiling: Tiling,
-    rule: Rule,
-    structure: Structure,
-    degree: int,
-    order: int,
-    slopes: np.ndarray,
-    rights: np.ndarray,
-    units: np.ndarray,
+    tiling: Tiling, interior: Interior, slopes: np.ndarray, rights: np.ndarray, units: np.ndarray
 ) -> Kernels:
-    """`slopes` is [patches, equations, unknowns, derivatives, points], `rights` [patches, equations, sides, points]."""
+    """`slopes` are as in `Linearised`, and `rights` is [patches, equations, right sides, points]."""
+    (_, structure, degree), rule, order = interior, interior.sites.rule, interior.sites.order
     axes, dimension = tiling.axes[rule.members], rule.points.shape[2]
     tests = [legendre.count(degree - drop, dimension) for drop in structure.drops]
     trials = [legendre.count(degree - lag, dimension) for lag in structure.lags]
     rows, columns = np.cumsum([0, *tests]), np.cumsum([0, *trials])
-    roots = np.sqrt(rule.weights / rule.weights.sum(axis=1, keepdims=True))[:, None]
+    roots = np.sqrt(rule.means)[:, None]
 
     # A constant coefficient needs no quadrature: its term is a matrix on the Legendre series.
     varies = (slopes != slopes[..., :1]).any(axis=(0, 4))
     to_frame = legendre.chain_rule(axes, order)[:, None, None]
     constant = ((slopes[..., 0] * ~varies)[..., None, :] @ to_frame)[..., 0, :] * units[:, None, :, None]
     orders = legendre.indices(order, dimension).sum(axis=1)
-    tabulated = np.flatnonzero(np.isin(orders, [0, *orders[varies.any(axis=(0, 1))]]))
+    tabulated = np.flatnonzero(np.isin(orders, [0, *orders[varies.any(axis=(0, 1))]])).tolist()
     tables = legendre.tabulate(places_in(tiling.centers[rule.members], axes, rule.points), degree, tabulated)
     triangles, reflectors = _orthonormalised(tables[0] * roots)
     count, functions, points = tables[0].shape

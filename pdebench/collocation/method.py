@@ -121,7 +121,7 @@ class Collocation:
         if last + 1 == len(names):
             return None
         best, following = state.leader and state.leader.best, self._stages[names[last + 1]]
-        return None if best and is_good_enough(best, following, self._setup.tol) else following.name
+        return None if best and is_good_enough(best, following, self._setup) else following.name
 
     def _stepped(self, state: CollocationState, name: str) -> CollocationState:
         stage, guess = self._stages[name], state.leader.best if state.leader else None

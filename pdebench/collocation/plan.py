@@ -70,14 +70,16 @@ def plan_stages(setup: Setup, settings: Settings) -> list[Stage]:
     return [_patches(setup, settings, network.options(PatchOptions, "network"))]
 
 
-def is_good_enough(best: Approximation, following: Stage, tol: float | None) -> bool:
+def is_good_enough(best: Approximation, following: Stage, setup: Setup) -> bool:
     """Whether the run ends without the `following` stage."""
-    estimate = best.estimate
+    estimate, tol = best.estimate, setup.tol
+    # To a global basis a slender part looks undetermined. Patches can tell, unless a side is left free.
+    is_final = not isinstance(following, HpStage) or setup.equations.problem.is_partly_free
     return (
         estimate.numerical <= (tol or (_POOR if isinstance(following, LmStage) else _GOOD_ENOUGH))
         or estimate.numerical < 1e-3 * estimate.total  # the rest is the readings' noise
         or best.at_rounding_level(1000)
-        or estimate.undetermined
+        or (estimate.undetermined and is_final)
     )
 
 

@@ -72,10 +72,11 @@ def _doubt(problem: Problem, estimate: ErrorEstimate) -> str | None:
             f"{stuck} The problem may have no solution: where only derivatives are prescribed, the sources "
             "and the fluxes through the boundary are incompatible unless they balance."
         )
+    shorter = "a shorter time span, or " if problem.time else ""
     return (
-        f"{stuck} Check that the conditions do not contradict one another. If they are sound, try a shorter "
-        "time span, or regions that follow any thin layer. With a network or optimizer of your own choice, "
-        "try more optimizer.steps, or the defaults."
+        f"{stuck} Check that the conditions do not contradict one another. If they are sound, try {shorter}"
+        "regions that follow any thin layer. With a network or optimizer of your own choice, try more "
+        "optimizer.steps, or the defaults."
     )
 
 

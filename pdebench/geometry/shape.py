@@ -78,7 +78,7 @@ class Difference(Shape):
 
 
 class Nearby:
-    """Finds, of many shapes, those whose box meets some points' box: each of 100 holes need not ask the other 99."""
+    """Of many shapes, those whose box meets some points' box: a hole need not ask a thousand others."""
 
     def __init__(self, shapes: Sequence[Shape]) -> None:
         self._shapes = shapes
@@ -89,7 +89,7 @@ class Nearby:
             return self._shapes[:among_first]
         lower, upper = np.array([(np.fmin.reduce(column), np.fmax.reduce(column)) for column in points.T]).T
         meets = ((self._lowers <= upper) & (lower <= self._uppers))[:among_first].all(axis=1)
-        return [self._shapes[index] for index in np.flatnonzero(meets)]
+        return [self._shapes[index] for index in np.flatnonzero(meets).tolist()]
 
     def any_contains(self, points: np.ndarray) -> np.ndarray:
         shapes, inside = self(points), np.zeros(len(points), bool)

@@ -101,7 +101,7 @@ class LineTiler:
             np.where(ends[right, 0] == places, right, -1),
         )
         faces_right = (right < 0) | ((left >= 0) & (tiling.regions[left] <= tiling.regions[right]))
-        pairs = np.where(faces_right[:, None], np.c_[left, right], np.c_[right, left])
+        pairs = np.where(faces_right, np.array([left, right]), np.array([right, left])).T
         surfaces = np.where(np.isin(places, self._walls), np.searchsorted(self._walls, places), -1)
         kept = slice(-1 if self._periodic else None)
         if self._periodic:

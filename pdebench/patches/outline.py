@@ -81,7 +81,7 @@ class Outline:
                     pairwise([edge.t0, *inner, edge.t1]), pairwise([edge.z0, *points, edge.z1]), strict=True
                 )
                 edges.remove(edge)
-                edges += [Edge(curve, *t, *z) for t, z in spans]
+                edges += [Edge(curve, t[0], t[1], z[0], z[1]) for t, z in spans]
                 self.corners |= dict.fromkeys(points, True)
 
     def _stretches(self) -> Iterator[_Stretch]:
@@ -150,7 +150,8 @@ class Outline:
 def _edges(stretch: _Stretch, index: int) -> list[Edge]:
     points, curve = stretch.points.tolist(), stretch.curve
     if curve:
-        return [Edge(index, curve.foot(points[0], 0), curve.foot(points[1], curve.length), *points, curve)]
+        start, end = points
+        return [Edge(index, curve.foot(start, 0), curve.foot(end, curve.length), start, end, curve)]
     t = np.append(0, np.abs(np.diff(points)).cumsum()).tolist()
     return [
         Edge(index, t[k], t[k + 1], points[k], points[k + 1]) for k in range(len(t) - 1) if t[k + 1] > t[k]

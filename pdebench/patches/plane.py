@@ -78,7 +78,10 @@ class PlaneTiler:
 
     def _loop(self, edges: np.ndarray) -> Loop:
         curves = self._outline.curves
-        return [Edge(*row, curves[row[0]] if row[0] < len(curves) else None) for row in edges.tolist()]
+        return [
+            Edge(curve, t0, t1, z0, z1, curves[curve] if curve < len(curves) else None)
+            for curve, t0, t1, z0, z1 in edges.tolist()
+        ]
 
     def rules(self, tiling: Tiling, members: np.ndarray, count: int) -> Iterator[Rule]:
         return area_rules(self._table, tiling.shapes["cells"], tiling.shapes["cell_counts"], members, count)

@@ -49,6 +49,11 @@ class Rule(NamedTuple):
     normals: np.ndarray  # out of a seam's first patch; zero inside a patch
     shares: np.ndarray  # how far along a seam each point lies, from 0 to 1
 
+    @property
+    def means(self) -> np.ndarray:
+        """The weights of the mean over each member."""
+        return self.weights / self.weights.sum(axis=1, keepdims=True)
+
 
 class Mortars(NamedTuple):
     """By seam. Where a patch's side meets several smaller patches, their seams make one mortar."""

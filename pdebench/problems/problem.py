@@ -107,6 +107,11 @@ class Problem:
         return {symbol(name): guess for name, guess in self.guesses.items()}
 
     @property
+    def is_partly_free(self) -> bool:
+        """Whether some entry of `boundary` has no conditions."""
+        return any(not entry.get("conditions") for entry in self.source.document.get("boundary") or [])
+
+    @property
     def has_exact(self) -> bool:
         return self.exact_solution is not None
 

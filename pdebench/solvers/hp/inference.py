@@ -19,7 +19,7 @@ class Inference(NamedTuple):
 def infer(readings: list[tuple[SeamSites, np.ndarray]], constants: np.ndarray) -> Inference:
     """Each batch of readings has the residuals of the problem itself, then their slopes in the constants."""
     count = len(constants)
-    rows = np.vstack([own[:, : 1 + count] for _, own in readings])
+    rows = np.vstack([own[:, 0, : 1 + count] for _, own in readings])
     fields = [seams.sites.terms[k].fields[0] for seams, _ in readings for k in seams.sites.which]
     unknowns = np.unique([leaf.payload.unknown for leaf in fields], return_inverse=True)[1]
     change = np.zeros(count)

@@ -9,8 +9,9 @@ import numpy as np
 from pdebench.assembly.sites import Iterate, Origin
 from pdebench.assembly.sizes import region_factors
 from pdebench.patches.tiling import Tiling
-from pdebench.solvers.hp.indicators import Indicators, examine
+from pdebench.solvers.hp.indicators import Indicators, indicators_of
 from pdebench.solvers.hp.inference import Inference
+from pdebench.solvers.hp.misfits import misfits_of
 from pdebench.solvers.hp.space import Space
 from pdebench.solvers.hp.step import Stepper
 from pdebench.solvers.newton import Move, newton
@@ -44,7 +45,7 @@ class Level:
         return max(likely, self.change / _MOST_GAIN) + self.remainder
 
     def calibrated(self, coarser: "Level") -> "Level":
-        """The coarser solution's distance from this one is the part of its error that the refinement removed."""
+        """The distance between the two is the part of the coarser one's error that was removed."""
         before, now = (own.indicators.total() + own.indicators.rounding for own in (coarser, self))
         seen = max(self.change - coarser.remainder, 0) / max(before - now, before / 2)
         memory = 1.0 if now > before / 2 else _MEMORY * (coarser.change < _FAR_OFF)
@@ -66,18 +67,20 @@ def solve_level(space: Space, start: Iterate, scales: np.ndarray, origin: Origin
     """`scales` are the sizes of the unknowns, as far as they are known. `one_step` keeps the constants."""
     equations = space.formulation.equations
     start = _centred(space, start)
-    stepper = Stepper(space, origin, region_factors(equations, start.offsets, start.constants))
-    infers, works, rulers = bool(equations.problem.guesses) and not (one_step or origin.share), [], []
+    infers = bool(equations.problem.guesses) and not (one_step or origin.share)
+    stepper = Stepper(space, origin, region_factors(equations, start.offsets, start.constants), infers)
+    works, rulers = list[float](), list[np.ndarray]()
 
     def move(last: Level | None) -> Move[Level | None] | None:
         about = last.iterate if last else start
-        step = stepper.step(about, last.indicators.deviations if last else scales, infers)
+        step = stepper.step(about, last.indicators.deviations if last else scales)
         if step is None:
             return None
-        indicators, changes = examine(space, step, about, origin)
+        misfits = misfits_of(space, step, about, origin)
+        indicators = indicators_of(space, step, misfits)
         works.append(step.gigaflops)
         rulers.append(indicators.scales)
-        length, total = float((changes / rulers[0]).max()), indicators.total() + indicators.rounding
+        length, total = float((misfits.changes / rulers[0]).max()), indicators.total() + indicators.rounding
         level = Level(
             space.tiling, step.iterate, indicators, step.inference, length + (last.change if last else 0)
         )

@@ -10,7 +10,7 @@ from pdebench.bases.piecewise import PiecewiseModel
 from pdebench.parallel import Item, Result, mapped
 from pdebench.patches.tiling import Tiling
 
-# A pressure is not square-integrable where a velocity jumps. Patches below this share of the extent count less.
+# Where a velocity jumps, the pressure is not square-integrable. It counts less on patches below this size.
 _FADE_BELOW = 0.01
 _WORTH_THREADS = 300  # patches of one unknown
 
@@ -40,10 +40,14 @@ class Space:
         return self.tiling.sizes / self.formulation.tiler.extent
 
     @cached_property
+    def lags(self) -> np.ndarray:
+        """[patches, unknowns]: by how much each unknown's degree is below its patch's."""
+        return np.array([structure.lags for structure in self.formulation.structures])[self.tiling.regions]
+
+    @cached_property
     def fades(self) -> np.ndarray:
         """[patches, unknowns]"""
-        lags = np.array([structure.lags for structure in self.formulation.structures])[self.tiling.regions]
-        return np.minimum(self.relative_sizes / _FADE_BELOW, 1)[:, None] ** lags
+        return np.minimum(self.relative_sizes / _FADE_BELOW, 1)[:, None] ** self.lags
 
     @cached_property
     def _areas(self) -> np.ndarray:
@@ -68,6 +72,6 @@ class Space:
         return np.einsum("nu,nu...->u...", self.measures, by_patch)
 
     def deviation(self, spectra: np.ndarray) -> np.ndarray:
-        """About the mean, from [patches, unknowns, degrees]: each patch's mean, then its norm in each degree."""
+        """From [patches, unknowns, degrees]: each patch's mean, then its norm in each degree."""
         means = spectra[..., 0] - self.mean(spectra[..., 0])
         return np.sqrt(self.mean(means**2 + (spectra[..., 1:] ** 2).sum(axis=2)))

@@ -1,7 +1,7 @@
 """Solve on patches, estimate, refine. Where Newton's method fails, the load is raised in steps.
 
-The load is that of the Newton homotopy (Allgower and Georg, "Numerical Continuation Methods", Springer, 1990).
-For a flow it is the Reynolds number. The patches first adapt under a load so small that the problem is linear.
+The load is that of the Newton homotopy (Allgower and Georg, Numerical Continuation Methods, Springer, 1990),
+and for a flow it scales the Reynolds number.
 """
 
 import math
@@ -17,7 +17,6 @@ from pdebench.estimates.assessor import block_rms
 from pdebench.estimates.estimate import Approximation
 from pdebench.patches.line import LineTiler
 from pdebench.patches.plane import PlaneTiler
-from pdebench.patches.tiling import Tiling
 from pdebench.solvers.hp.level import Level, solve_level
 from pdebench.solvers.hp.marking import refined
 from pdebench.solvers.hp.report import approximation, is_undetermined
@@ -28,12 +27,17 @@ from pdebench.solvers.spectral.pilot import rough_solution
 from pdebench.solvers.stage import Stage, StageState, Summary
 
 _GAIN = 100.0  # that a refinement aims at; the prediction of a larger one wastes patches
-_LEAST_GAIN, _GAIN_ON_THE_WAY = 4.0, 8.0
+_LEAST_GAIN = 4.0  # less would not show the error
+_GAIN_ON_THE_WAY = 8.0  # below the full load, where the layers have not yet formed
 _MARGIN = 2.0  # by which a refinement aims to pass `tol`
 _RESOLVED = 1e-2  # indicators below this are good enough to raise the load
-_FIRST_LOAD = 1e-7
-_GOOD_GUESS = 1e-2
-_LEAST_STRIDE, _MOST_STALLS = 1e-3, 4
+_FIRST_LOAD = 1e-7  # so small that the problem is linear, and the first patches adapt without Newton's method
+_GOOD_GUESS = 1e-2  # an earlier fit with this estimate lies where Newton's method converges
+_SHORT_STRIDE, _LEAST_STRIDE = (
+    0.05,
+    1e-3,
+)  # of the load: below the one a guess is tried, and the other is a fold
+_MOST_STALLS = 4
 _STALLED_SHARE = 0.2  # of the budget. Until a thin layer is found, refining gains nothing
 _NEAR_ROUNDING = 1e-11  # below this, one refinement that gains nothing is the last
 _FRESH_POINTS = 256  # in each region, for the report
@@ -107,8 +111,8 @@ class HpStage(Stage[HpState]):
                 "On patches the equations were singular or undefined, or Newton's method did not converge."
             ]
         return [
-            f"Newton's method found solutions only up to {state.load:.1%} of the sources and boundary values. "
-            "There may be no steady solution beyond that."
+            f"Newton's method found solutions only up to {state.load:.1%} of the sources and boundary "
+            "values. There may be no steady solution beyond that."
         ]
 
     def summary(self, state: HpState, fit: Fit) -> Summary:
@@ -171,7 +175,7 @@ class HpStage(Stage[HpState]):
 
     def _first(self, state: HpState) -> HpState:
         tiling = self.formulation.tiler.first(first_cuts(self._setup.equations))
-        space = self._space(tiling, np.full(len(tiling), self.formulation.least_degree + 1))
+        space = Space(self.formulation, tiling, np.full(len(tiling), self.formulation.least_degree + 1))
         state, is_linear = replace(state, first_count=len(tiling)), self._setup.equations.is_linear
         if not is_linear and state.guess and state.guess.estimate.numerical < _GOOD_GUESS:
             state, holds = self._guessed(state, space)
@@ -195,13 +199,13 @@ class HpStage(Stage[HpState]):
         )
 
     def _loaded(self, state: HpState, level: Level) -> HpState:
-        space = self._space(level.tiling, level.iterate.polynomials.degrees)
+        space = Space(self.formulation, level.tiling, level.iterate.polynomials.degrees)
         load = min(state.load + state.stride, 1.0)
         state, holds = self._solved(state, space, level.iterate, load)
         if holds:
             return replace(state, stride=2 * state.stride)
         stride = (load - state.load) / 3
-        if stride < 0.05:
+        if stride < _SHORT_STRIDE:
             state, holds = self._guessed(state, space)
         if holds:
             return state
@@ -217,7 +221,10 @@ class HpStage(Stage[HpState]):
             gain = max(needed, _LEAST_GAIN) ** (1 / max(math.ceil(math.log(needed, 3 * _GAIN)), 1))
         own = level.iterate.polynomials
         tiling, degrees, parents = refined(self.formulation, level.tiling, own, level.indicators, gain)
-        space, start = self._space(tiling, degrees), replace(level.iterate, polynomials=own[parents])
+        space, start = (
+            Space(self.formulation, tiling, degrees),
+            replace(level.iterate, polynomials=own[parents]),
+        )
         state, holds = self._solved(state, space, start, state.load, level)
         if not holds and state.load > _FIRST_LOAD and not self._setup.equations.is_linear:
             # The coarser solution was one that the equations do not have.
@@ -225,9 +232,6 @@ class HpStage(Stage[HpState]):
                 replace(state, best=None, stride=min(state.stride, 1) / 4), space, None, _FIRST_LOAD
             )
         return replace(state, is_lost=not holds)
-
-    def _space(self, tiling: Tiling, degrees: np.ndarray) -> Space:
-        return Space(self.formulation, tiling, degrees)
 
 
 def _is_unbalanced(level: Level) -> bool:

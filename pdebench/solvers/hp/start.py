@@ -26,10 +26,7 @@ def obstacle(equations: Equations) -> str | None:
     structures = [structure_of(part, len(problem.unknowns)) for part in problem.interiors]
     if not all(own and own.order for own in structures):
         return "it needs differential equations, exactly one for each unknown"
-    is_partly_free = any(
-        not entry.get("conditions") for entry in problem.source.document.get("boundary") or []
-    )
-    if problem.data and (is_partly_free or not problem.guesses):
+    if problem.data and (problem.is_partly_free or not problem.guesses):
         return "it uses readings only for the constants in 'infer', and not in place of boundary conditions"
     return "it does not take constraints=hard" if equations.ansatz else None
 

@@ -15,6 +15,7 @@ from pdebench.solvers.correctors import corrected
 from pdebench.solvers.marching.line import Line
 from pdebench.solvers.marching.shaping import SHORTEST, next_shape
 from pdebench.solvers.marching.slab import Slab
+from pdebench.solvers.newton import Move, newton
 
 _NEWTON_STEPS, _CORRECTORS = 5, 8
 _ROUND_GIGAFLOPS = 30.0
@@ -100,7 +101,7 @@ class March:
         model = SlabModel(np.array([start, end]), slabs, cells, self.degrees, unknowns)
         slab = Slab(line, model, self.units, before)
         with np.errstate(all="ignore"):
-            parameters, residuals, factor, work = _newton(slab, self._guess(slab, before), 10**-self.digits)
+            (parameters, residuals, factor), work = _solved(slab, self._guess(slab, before), 10**-self.digits)
         if factor is None:
             return Try(None, cells, (end - start) / 3, work)
         fit, misfits = Fit(model, parameters, self.units), slab.misfits(residuals)
@@ -141,30 +142,36 @@ def _moved(slab: Slab, origin: np.ndarray, move: np.ndarray) -> np.ndarray:
     return slab.residuals(origin + move)
 
 
-def _newton(
-    slab: Slab, guess: np.ndarray, tolerance: float
-) -> tuple[np.ndarray, np.ndarray, ChainFactor | None, float]:
-    """Undamped, since a slab on which that fails is better shortened. Then the factor is None."""
+class _Iterate(NamedTuple):
+    parameters: np.ndarray
+    residuals: np.ndarray
+    factor: ChainFactor | None = None
+
+
+def _solved(slab: Slab, guess: np.ndarray, tolerance: float) -> tuple[_Iterate, float]:
+    """And the work. The factor is None if Newton's method fails. Steps are measured in the residual."""
     slab.weigh(guess)
-    parameters, residuals, work = guess, slab.residuals(guess), 0.0
-    for _ in range(_NEWTON_STEPS):
-        beat()
-        jacobian = slab.jacobian(parameters)
-        factor, work = jacobian.factorize(), work + jacobian.gigaflops + _OVERHEAD
-        step = -factor.solve(jacobian.transposed_times(residuals))
+    start, works = _Iterate(guess, slab.residuals(guess)), list[float]()
+
+    def step(now: _Iterate) -> Move[_Iterate] | None:
+        jacobian, before = slab.jacobian(now.parameters), now.residuals
+        factor, gradient = jacobian.factorize(), jacobian.transposed_times(before)
+        works.append(jacobian.gigaflops + _OVERHEAD)
+        moved = partial(_moved, slab, now.parameters)
         move, after = corrected(
-            partial(_moved, slab, parameters),
-            jacobian.transposed_times,
-            factor.solve,
-            step,
-            _CORRECTORS,
+            moved, jacobian.transposed_times, factor.solve, -factor.solve(gradient), _CORRECTORS
         )
-        if not after @ after < max(1.1 * residuals @ residuals, tolerance**2):
-            break
-        parameters, residuals = parameters + move, after
-        gradient = jacobian.transposed_times(residuals)
-        if gradient @ factor.solve(gradient) < max(
-            0.03 * residuals @ residuals, (0.01 * tolerance) ** 2, 1e-30
-        ):
-            return parameters, residuals, factor, work
-    return parameters, residuals, None, work
+        if not after @ after < max(1.1 * before @ before, tolerance**2):
+            return None
+        gradient = jacobian.transposed_times(after)
+        remainder = np.sqrt(abs(gradient @ factor.solve(gradient)))
+        enough = np.sqrt(max(0.03 * after @ after, (0.01 * tolerance) ** 2, 1e-30))
+        return Move(
+            _Iterate(now.parameters + move, after, factor),
+            float(np.linalg.norm(after - before)),
+            enough,
+            remainder,
+        )
+
+    found = newton(step, start, _NEWTON_STEPS, most_rises=_NEWTON_STEPS)
+    return found[0] if found else start, sum(works)

@@ -126,14 +126,10 @@ class Slab:
         (sides, patches), count = group.cells.shape, group.spots[0].stop - group.spots[0].start
         terms = group.terms
         slopes = np.zeros((sides, patches, count, len(terms.slopes), self.model.unknowns, len(self._space)))
-        for condition, own in enumerate(terms.slopes):
-            for leaf, slope in zip(
-                own, evaluate_columns(own.values(), values, patches * count).T, strict=True
-            ):
-                unknown, tag, orders, _ = leaf.payload
-                slopes[terms.side_of[tag], :, :, condition, unknown, self._space.indices.index(orders)] = (
-                    slope.reshape(patches, count)
-                )
+        for condition, leaf, slope in terms.slopes_at(values):
+            unknown, tag, orders, _ = leaf.payload
+            own = np.reshape(slope, (patches, count)) if np.ndim(slope) else slope
+            slopes[terms.side_of[tag], :, :, condition, unknown, self._space.indices.index(orders)] = own
         return slopes * self._factors[group.cells].swapaxes(2, 3)[:, :, None, None]
 
     def weigh(self, parameters: np.ndarray) -> None:
