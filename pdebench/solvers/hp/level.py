@@ -9,6 +9,7 @@ import numpy as np
 from pdebench.assembly.sites import Iterate, Origin
 from pdebench.assembly.sizes import region_factors
 from pdebench.patches.tiling import Tiling
+from pdebench.solvers.hp.freedom import lacks_condition
 from pdebench.solvers.hp.indicators import Indicators, indicators_of
 from pdebench.solvers.hp.inference import Inference
 from pdebench.solvers.hp.misfits import misfits_of
@@ -20,6 +21,8 @@ _MOST_STEPS = 30
 _RISES, _RISES_OF_INFERENCE = 2, 15  # a constant that is far off takes many steps of one length
 # Newton's method ends this far from its root: as a share of the indicators, and at most.
 _SETTLED, _SETTLED_AT_MOST, _SETTLED_ON_THE_WAY = 0.05, 1e-3, 2e-2
+# Where a coefficient nearly vanishes, the steps may stay as long as the error. After so many, that will do.
+_BRISK_STEPS, _CHATTER = 2, 10.0
 _SAFETY = 2.0
 _LEAST_EFFECTIVITY = 0.5  # a refinement shows the error only of the patches that it changes
 _MOST_GAIN = 1e3  # that one refinement is believed to have made, until the next confirms it
@@ -37,6 +40,7 @@ class Level:
     remainder: float = 0.0  # and from its root
     effectivity: float = math.inf  # the error for each unit of the indicators; unknown before a refinement
     is_confirmed: bool = False  # whether two refinements have shown it
+    lacks_condition: bool = False
 
     @property
     def error(self) -> float:
@@ -85,10 +89,16 @@ def solve_level(space: Space, start: Iterate, scales: np.ndarray, origin: Origin
             space.tiling, step.iterate, indicators, step.inference, length + (last.change if last else 0)
         )
         enough = _SETTLED_ON_THE_WAY if origin.share else min(_SETTLED * total, _SETTLED_AT_MOST)
+        if len(works) > _BRISK_STEPS:
+            enough = max(enough, min(_CHATTER * total, _SETTLED_ON_THE_WAY))
         return Move(level, 0 * total if one_step else length, max(enough, indicators.rounding))
 
     found = newton(move, None, _MOST_STEPS, _RISES_OF_INFERENCE if infers else _RISES)
-    return Attempt(found and found[0] and replace(found[0], remainder=found[1]), len(works), sum(works))
+    level, remainder = found or (None, 0.0)
+    if level:
+        is_lacking = not origin.share and lacks_condition(space, level.iterate, origin)
+        level = replace(level, remainder=remainder, lacks_condition=is_lacking)
+    return Attempt(level, len(works), sum(works))
 
 
 def _centred(space: Space, iterate: Iterate) -> Iterate:
