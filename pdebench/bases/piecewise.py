@@ -101,7 +101,8 @@ class PiecewiseModel:
             return own[np.searchsorted(gaps, points[:, 0])]
         import shapely
 
-        (own, tree), places = self._trees[region], shapely.points(points)
+        # A region may be a sliver so thin that its two sides became one.
+        (own, tree), places = self._trees.get(region) or self._trees[min(self._trees)], shapely.points(points)
         found = np.full(len(points), -1)
         hits = tree.query(places, predicate="intersects")
         found[hits[0]] = hits[1]

@@ -43,6 +43,7 @@ class SparseQR:
         self._starts, self._widths, self._ridge = np.append(0, widths.cumsum()), widths.tolist(), ridge
         rights = np.split(right, np.cumsum([len(next(iter(own.values()))) for own in rows])[:-1])
         self._fronts, self.gigaflops = _plan(self._widths, rows), 0.0
+        self._has_ridge = set[int]()
         passed: dict[int, np.ndarray] = {}
         reduced = np.empty((self._starts[-1], right.shape[1]))
         for front in self._fronts:
@@ -69,8 +70,9 @@ class SparseQR:
         height = sum(overlap) - ends[-1] + sum(widths[b] for b in free) + sum(len(own) for _, own in rows)
         triangle, below = np.zeros((size, size), order="F"), np.zeros((height, size), order="F")
         places, taken, at = np.arange(size), set[int](), 0
-        for block in free:
+        for block in free - self._has_ridge:
             triangle[places[spans[block]], places[spans[block]]] = self._ridge
+        self._has_ridge |= free
         for child, own in zip(front.children, triangles, strict=True):
             columns, start = np.concatenate([*(places[spans[b]] for b in child.others), places[-sides:]]), 0
             for block in child.others:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from pdebench.patches.curves import Curve
 from pdebench.patches.edges import Edge, Piece, pieces_of
 
 _ON_LINE = 1e-11  # of the piece's size
+_GRAZING = 0.1  # of the distance between two samples; a curve bulges less than this between them
 _ROUNDING = 4e-15  # of the size of the coordinates
 
 
@@ -28,8 +30,10 @@ class Knife:
         surplus: dict[
             complex, int
         ] = {}  # at each point of the line: the left side's arrivals less departures
+        # A vertex may touch the middle of another edge. The line then meets both in one point.
+        met = [edge.z0 for edge in edges if abs(((edge.z0 - origin) * turning).imag) <= tolerance]
         for whole in edges:
-            for edge, is_left, starts_on, ends_on in _divided(whole, origin, turning, tolerance):
+            for edge, is_left, starts_on, ends_on in _divided(whole, origin, turning, tolerance, met):
                 sides[is_left].append(edge)
                 if starts_on:
                     surplus[edge.z0] = surplus.get(edge.z0, 0) - is_left
@@ -40,7 +44,7 @@ class Knife:
         inside = 0
         for a, b in pairwise(sorted(surplus, key=lambda point: ((point - origin) * turning).real)):
             inside += surplus[a]
-            if inside not in (0, 1):  # the line grazes a curve between two of its samples
+            if inside not in (0, 1):  # two crossings are too close to be put in order
                 return [piece]
             if inside:
                 sides[1].append(Edge(self.next_curve, 0.0, abs(b - a), a, b))
@@ -50,11 +54,12 @@ class Knife:
 
 
 def _divided(
-    edge: Edge, origin: complex, turning: complex, tolerance: float
+    edge: Edge, origin: complex, turning: complex, tolerance: float, met: list[complex]
 ) -> Iterator[tuple[Edge, bool, bool, bool]]:
     """The edge's stretches between crossings: each one's side, and whether its ends lie on the line."""
     stations = [(edge.t0, edge.z0), *edge.inner, (edge.t1, edge.z1)]
     heights = [(t, ((point - origin) * turning).imag) for t, point in stations]
+    heights = _with_extremes(edge.bent, heights, origin, turning) if edge.bent else heights
     starts_on, ends_on = abs(heights[0][1]) <= tolerance, abs(heights[-1][1]) <= tolerance
     heights = [own for own in heights if abs(own[1]) > tolerance]
     if not heights:  # along the line, and the piece is on the edge's left
@@ -64,10 +69,27 @@ def _divided(
     for before, after in pairwise(heights):
         if (before[1] > 0) != (after[1] > 0):
             t, point = _crossing(edge, before, after, origin, turning)
+            point = next((other for other in met if abs(other - point) <= tolerance), point)
+            met.append(point)
             yield Edge(edge.curve, t0, t, z0, point, edge.bent), before[1] > 0, starts_on, True
             t0, z0, starts_on = t, point, True
     rest = edge if t0 == edge.t0 else Edge(edge.curve, t0, edge.t1, z0, edge.z1, edge.bent)
     yield rest, heights[-1][1] > 0, starts_on, ends_on
+
+
+def _with_extremes(
+    curve: Curve, heights: list[tuple[float, float]], origin: complex, turning: complex
+) -> list[tuple[float, float]]:
+    """A curve that turns back near the line may cross it twice between two samples."""
+    found = heights[:1]
+    for (low, below), (high, above) in pairwise(heights):
+        if min(abs(below), abs(above)) < _GRAZING * abs(high - low):
+            first, last = ((curve.at(t)[1] * turning).imag for t in (low, high))
+            if first * last < 0:
+                t = low + (high - low) * first / (first - last)
+                found.append((t, ((curve.at(t)[0] - origin) * turning).imag))
+        found.append((high, above))
+    return found
 
 
 def _crossing(

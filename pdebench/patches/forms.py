@@ -7,9 +7,11 @@ from pdebench.patches.edges import SHARP, Edge, Loop, area, cross, trace, turn
 
 # Polynomials converge slowly on a patch that wraps round a singularity outside it.
 MOST_CONCAVE = 0.95  # radians
-_MOST_CURVED = 1.8  # radians along one edge, for the Gauss rule
+# For the Gauss rule: radians along one edge, and its length over its least radius of curvature.
+_MOST_CURVED, _MOST_POINTED = 1.8, 3.5
 _LEAST_FILL = 0.24  # of its frame; on less, the frame's polynomials are nearly dependent
 _FEW_EDGES = 8
+_PROBES = (0.5, 0.003, 0.997, 0.05, 0.95, 0.15, 0.85, 0.3, 0.7)  # shares of a bent edge
 
 Cell = tuple[Edge, Edge]  # the points between two edges that run side by side; the second may be a point
 
@@ -72,7 +74,8 @@ def form_of(loop: Loop, by_force: bool = False) -> Form | None:
     for cells in (*choices, _fan(loop, middle), _fan(loop, frame.center)):
         if cells and all(_is_unfolded(*cell) for cell in cells):
             return Form(loop, frame, cells)
-    return Form(loop, frame, _fan(loop, middle)) if by_force else None
+    cells = _fan(loop, middle) if by_force and min(frame.along, frame.across) > 0 else []
+    return Form(loop, frame, cells) if cells else None
 
 
 def _is_plain(loop: Loop, polygon: list[complex], frame: Frame) -> bool:
@@ -83,6 +86,10 @@ def _is_plain(loop: Loop, polygon: list[complex], frame: Frame) -> bool:
         bends = turns[place + 1 : place + 1 + len(edge.inner)]
         if turn(before, edge) < -SHARP or sum(map(abs, bends)) > _MOST_CURVED:
             return False
+        for index, angle in enumerate(bends, place + 1):
+            step = abs(polygon[(index + 1) % len(polygon)] - polygon[index - 1]) / 2
+            if abs(angle) * edge.length > _MOST_POINTED * step:
+                return False
         place += 1 + len(bends)
     return min(turns) >= 0 or deepest_hollow(turns)[0] <= MOST_CONCAVE
 
@@ -107,7 +114,7 @@ def _fan(loop: Loop, apex: complex) -> list[Cell]:
 
 def _is_unfolded(first: Edge, second: Edge) -> bool:
     """The Jacobian of (1 − r) first(s) + r second(s) is linear in r, so its two ends decide its sign."""
-    for share in (0.02, 0.25, 0.5, 0.75, 0.98) if first.bent or second.bent else (0.001, 0.999):
+    for share in _PROBES if first.bent or second.bent else (0.001, 0.999):
         (a, along_a), (b, along_b) = first.at(share), second.at(share)
         if cross(along_a, b - a) <= 0 or cross(along_b, b - a) < 0:
             return False

@@ -17,6 +17,7 @@ SMALL_JOBS = {
         ["network=rbf", "network.clusters=10", "sampler.interior=200", "sampler.boundary=60"],
     ),
     "patches": ("front.yaml", ["network=patches"]),
+    "hp": ("plate.yaml", ["network=patches", "problem.exact.u=log((x + 0.05)^2 + y^2)", "tol=1e-7"]),
     "bsde": ("walk.yaml", ["optimizer.steps=100", "sampler.paths=2000"]),
 }
 

@@ -13,9 +13,12 @@ STORED = Path(__file__).parent / "format1"
 ENRICHED = ["poles", "sources", "layer"]  # by the family that the solution holds
 
 
-@pytest.mark.parametrize("method", [*SMALL_JOBS, *ENRICHED])
-def test_format_1_evaluates_and_resumes(command, tmp_path, method):
-    folder = shutil.copytree(STORED / method, tmp_path / "run")
+@pytest.mark.parametrize(
+    ("format_", "method"),
+    [(1, method) for method in [*SMALL_JOBS, *ENRICHED] if method != "hp"] + [(2, own) for own in SMALL_JOBS],
+)
+def test_a_stored_run_evaluates_and_resumes(command, tmp_path, format_, method):
+    folder = shutil.copytree(STORED.with_name(f"format{format_}") / method, tmp_path / "run")
     stored = result_in(folder)
     expected = (
         stored["gradient"]
