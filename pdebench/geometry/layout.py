@@ -8,7 +8,7 @@ import numpy as np
 from pdebench.geometry.cloud import Cloud
 from pdebench.geometry.draws import Draw
 from pdebench.geometry.holes import Hole, find_holes
-from pdebench.geometry.partition import OUTSIDE, Partition
+from pdebench.geometry.partition import HAIR, OUTSIDE, Partition
 from pdebench.geometry.pieces import Facing, sample_surface
 from pdebench.geometry.shape import Shape
 from pdebench.geometry.volume import Volume
@@ -24,9 +24,9 @@ class Layout:
     unit-cube columns, drawn jointly with the points.
     """
 
-    def __init__(self, domain: Shape, regions: Sequence[Shape | None]):
+    def __init__(self, domain: Shape, regions: Sequence[Shape | None], hair: float = HAIR):
         self.domain, self.regions = domain, list(regions)
-        self.partition = Partition(domain, regions)
+        self.partition = Partition(domain, regions, hair)
         self._volume = cache(lambda region: Volume(self.partition, region))
         self.boundary_pieces = lru_cache(maxsize=256)(self._select_boundary)
 

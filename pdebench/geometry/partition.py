@@ -15,11 +15,12 @@ from pdebench.geometry.primitives import Box
 from pdebench.geometry.shape import Chart, Nearby, Shape, unit_vectors
 
 OUTSIDE = -1
+HAIR = 1e-10  # of the extent
 _MOST_TILES = 64
 
 
 class Partition:
-    def __init__(self, domain: Shape, regions: Sequence[Shape | None]):
+    def __init__(self, domain: Shape, regions: Sequence[Shape | None], hair: float = HAIR):
         self.domain, self.regions = domain, list(regions)
         shapes = [shape for root in (domain, *regions) if root is not None for shape in root.walk()]
         self.primitives = [shape for shape in shapes if not shape.parts]
@@ -28,9 +29,7 @@ class Partition:
         self.extent = domain.upper - domain.lower
         magnitude = np.maximum(abs(domain.lower), abs(domain.upper))
         # Surfaces closer than this coincide.
-        self.hair = (
-            np.maximum(1e-10, 64 * np.finfo(float).eps * (magnitude / self.extent).max()) * self.extent
-        )
+        self.hair = np.maximum(hair, 64 * np.finfo(float).eps * (magnitude / self.extent).max()) * self.extent
         # A point this close to the domain is in it: the error of a number typed with eight digits.
         self.slack = 4 * self.hair + np.minimum(2e-7 * np.maximum(self.extent, magnitude), 1e-5 * self.extent)
 

@@ -23,6 +23,8 @@ class Knife:
         Which parts of the line are inside follows from counting the edges that arrive at it and leave it,
         so a slit of any width is cut rightly, and no point is tested.
         """
+        if not abs(direction) > 0:
+            return [piece]
         edges, turning = [edge for loop in piece for edge in loop], abs(direction) / direction
         size = max(edge.length + abs(edge.z0 - edges[0].z0) for edge in edges)
         tolerance = _ON_LINE * size + self.rounding

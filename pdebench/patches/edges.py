@@ -69,7 +69,7 @@ def area(polygon: list[complex]) -> float:
 
 def turn(before: Edge, after: Edge) -> float:
     """To the left, at the vertex between two edges. Chords tell a cusp (π) from a crack's tip (−π)."""
-    angle = phase(after.at(0)[1] / before.at(1)[1])
+    angle = phase(after.at(0)[1] * before.at(1)[1].conjugate())
     if abs(angle) > 3.1 and (before.bent or after.bent):
         step = min(before.length, after.length) / 8
         back, ahead = before.at(1 - step / before.length)[0], after.at(step / after.length)[0]
@@ -78,7 +78,8 @@ def turn(before: Edge, after: Edge) -> float:
 
 
 def loops_of(edges: list[Edge]) -> list[Loop]:
-    """Where an outline pinches, each loop keeps to its own wedge."""
+    """Where an outline pinches, each loop keeps to its own wedge. A chain that does not close is lost."""
+    edges = [edge for edge in edges if edge.length > 0]
     leaving: dict[complex, list[Edge]] = {}
     for edge in edges:
         leaving.setdefault(edge.z0, []).append(edge)
@@ -88,9 +89,9 @@ def loops_of(edges: list[Edge]) -> list[Loop]:
         while edge not in used:
             used.add(edge)
             loop.append(edge)
-            choices = leaving[edge.z1]
+            choices = leaving.get(edge.z1, [edge])
             edge = choices[0] if len(choices) == 1 else max(choices, key=lambda own: turn(loop[-1], own))
-        if loop:
+        if loop and loop[-1].z1 == loop[0].z0:
             loops.append(loop)
     return loops
 

@@ -115,5 +115,8 @@ class LineTiler:
         ones = np.ones((len(members), 1))
         yield np.arange(len(members)), Rule(members, points, ones, normals, ones / 2)
 
+    def is_sound(self, tiling: Tiling) -> bool:
+        return True
+
     def outlines(self, tiling: Tiling) -> tuple[np.ndarray, np.ndarray]:
         return tiling.shapes["ends"].reshape(-1, 1), np.full(len(tiling), 2)

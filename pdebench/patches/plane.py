@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pdebench.geometry.partition import HAIR
 from pdebench.patches.curves import CurveTable
 from pdebench.patches.cutting import Knife
 from pdebench.patches.edges import EDGE, Edge, Loop, pieces_of
@@ -15,12 +16,14 @@ from pdebench.patches.tiling import SMALLEST, Mortars, Refinement, Rule, Seams, 
 from pdebench.problems.problem import Part, Problem
 
 _FIRST_SIZE = 0.4  # of the domain's diameter
+_FLAW = 1e-4  # of the extent; curves that touch tangentially leave flaws of about 1e-5
 _OUTLINE_POINTS = 16  # on a bent edge
 
 
 class PlaneTiler:
-    def __init__(self, problem: Problem) -> None:
-        self._outline = Outline(problem)
+    def __init__(self, problem: Problem, hair: float = HAIR) -> None:
+        """Surfaces closer than `hair` times the extent are one."""
+        self._outline = Outline(problem, hair)
         self._table = CurveTable(self._outline.curves)
         self.extent, self.smallest = self._outline.extent, SMALLEST * self._outline.magnitude
 
@@ -128,6 +131,13 @@ class PlaneTiler:
         mortars = _mortars(stretches["curve"][starts], pairs[starts], stretches["t0"][starts], lengths, bends)
         return Seams(pairs[starts], surfaces, lengths, mortars, {"edges": stretches, "counts": counts})
 
+    def is_sound(self, tiling: Tiling) -> bool:
+        seams, edges = self.seams(tiling), tiling.shapes["edges"]
+        unmatched = np.abs(edges["t1"] - edges["t0"]).sum() - seams.lengths @ (seams.patches >= 0).sum(axis=1)
+        outlined = sum(edge.length for own in self._outline.edges for edge in own)
+        lost = outlined - np.abs(edges["t1"] - edges["t0"])[edges["curve"] < len(self._outline.parts)].sum()
+        return bool(max(abs(unmatched), abs(lost), tiling.shapes["largest_forced"]) < _FLAW * self.extent)
+
     def outlines(self, tiling: Tiling) -> tuple[np.ndarray, np.ndarray]:
         edges = tiling.shapes["edges"]
         counts = np.where(edges["curve"] < self._table.count, _OUTLINE_POINTS, 1)
@@ -165,6 +175,7 @@ def _tiling(forms: list[Form], regions: np.ndarray, refiner: Refiner, junctions:
         "cell_counts": np.array([len(form.cells) for form in forms], int),
         "next_curve": np.array(refiner.knife.next_curve),
         "junctions": junctions,
+        "largest_forced": np.array(refiner.largest_forced),
     }
     axes = as_points(frames[:, 1:2] * [1, 1j] / frames[:, 2:].real)
     return Tiling(regions, as_points(frames[:, 0]), axes, as_points(foci), ~np.isnan(foci), shapes)
@@ -172,6 +183,7 @@ def _tiling(forms: list[Form], regions: np.ndarray, refiner: Refiner, junctions:
 
 def _joined(old: Tiling, kept: np.ndarray, new: Tiling) -> Tiling:
     shapes = dict(new.shapes)
+    shapes["largest_forced"] = np.maximum(shapes["largest_forced"], old.shapes["largest_forced"])
     for name in ("edge", "cell"):
         counts = old.shapes[f"{name}_counts"]
         rows = ranges((counts.cumsum() - counts)[kept], counts[kept])

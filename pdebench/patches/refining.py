@@ -25,6 +25,7 @@ _MOST_CUTS = 60  # in a row, before a piece is taken as it is
 class Refiner:
     def __init__(self, knife: Knife, corners: dict[complex, bool], extent: float, smallest: float) -> None:
         self.knife, self._corners, self._extent, self._smallest = knife, corners, extent, smallest
+        self.largest_forced = 0.0  # the size of the largest piece that no cut could make plain
 
     def corner_of(self, loop: Loop) -> complex | None:
         """The one corner that a patch could be graded towards."""
@@ -49,6 +50,8 @@ class Refiner:
                 elif bend := _tightest_hollow(form):
                     parts = self._shortened(form, *bend) or parts
             if parts == [piece]:
+                if form is None:
+                    self.largest_forced = max(self.largest_forced, *(edge.length for edge in piece[0]))
                 forms += [own for loop in piece if (own := form or form_of(loop, by_force=True))]
             else:
                 forms += self.plain(parts, depth + 1)

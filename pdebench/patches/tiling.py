@@ -110,6 +110,10 @@ class Tiler(Protocol):
         """Those whose conditions hold on a surface, for whichever regions lie there."""
         ...
 
+    def is_sound(self, tiling: Tiling) -> bool:
+        """Whether the patches fill the domain, and every side of each has its seams."""
+        ...
+
     def outlines(self, tiling: Tiling) -> tuple[np.ndarray, np.ndarray]:
         """Points round each patch, one patch after another, and how many each has."""
         ...

@@ -1,4 +1,4 @@
-"""On patches that are chosen here: the order of convergence, and what is conserved however coarse they are."""
+"""On patches that are chosen here: the order of convergence, and what coarse ones conserve."""
 
 import numpy as np
 import pytest

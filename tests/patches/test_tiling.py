@@ -5,11 +5,14 @@ import pytest
 from random_parts import random_part
 
 import pdebench
+from pdebench.assembly.equations import Equations
 from pdebench.patches.plane import PlaneTiler
 from pdebench.patches.tiling import Refinement
 from pdebench.problems.build import build_problem
+from pdebench.solvers.hp.start import first_patches
 
-PARTS = [(seed, None) for seed in (1, 2, 4, 6, 7, 9, 129, 168, 222, 249)] + [(3, 16), (5, 8), (8, 5)]
+# Seeds, and the digits to which a turned part is typed. In some of the latter, edges cross by rounding.
+PARTS = [(seed, None) for seed in (1, 2, 4, 6, 7, 9, 129, 168, 222, 249)] + [(3, 16), (2, 8), (5, 8), (8, 5)]
 
 
 def shuffled(tiler, rng):
@@ -36,7 +39,7 @@ def integral(tiler, tiling, function, count=12):
 @pytest.mark.parametrize(("seed", "digits"), PARTS)
 def test_the_divergence_theorem_holds_on_every_patch(seed, digits):
     _, problem = random_part(seed, digits)
-    tiler = PlaneTiler(problem)
+    tiler, _ = first_patches(Equations(problem))
     tiling = shuffled(tiler, np.random.default_rng(seed))
     inside, outflow = np.zeros(len(tiling)), np.zeros(len(tiling) + 1)
     for rule in tiler.rules(tiling, np.arange(len(tiling)), 24):
@@ -56,7 +59,7 @@ def test_the_divergence_theorem_holds_on_every_patch(seed, digits):
 @pytest.mark.parametrize(("seed", "digits"), PARTS)
 def test_patches_lie_in_their_regions_and_fill_them(seed, digits):
     _, problem = random_part(seed, digits)
-    tiler = PlaneTiler(problem)
+    tiler, _ = first_patches(Equations(problem))
     tiling, areas, astray = shuffled(tiler, np.random.default_rng(seed)), np.zeros(2), 0
     for rule in tiler.rules(tiling, np.arange(len(tiling)), 12):
         regions = tiling.regions[rule.members]

@@ -15,13 +15,12 @@ from pdebench.assembly.formulation import Formulation
 from pdebench.assembly.sites import Iterate, Origin
 from pdebench.estimates.assessor import block_rms
 from pdebench.estimates.estimate import Approximation
-from pdebench.patches.line import LineTiler
-from pdebench.patches.plane import PlaneTiler
+from pdebench.patches.tiling import Tiler, Tiling
 from pdebench.solvers.hp.level import Level, solve_level
 from pdebench.solvers.hp.marking import refined
 from pdebench.solvers.hp.report import approximation, is_undetermined
 from pdebench.solvers.hp.space import Space
-from pdebench.solvers.hp.start import first_cuts, level_iterate, projected, starting_values
+from pdebench.solvers.hp.start import first_patches, level_iterate, projected, starting_values
 from pdebench.solvers.setup import Setup
 from pdebench.solvers.spectral.pilot import rough_solution
 from pdebench.solvers.stage import Stage, StageState, Summary
@@ -71,11 +70,12 @@ class HpStage(Stage[HpState]):
         self._constants = np.array([*setup.equations.problem.guesses.values()])
 
     @cached_property
+    def _first_patches(self) -> tuple[Tiler, Tiling]:
+        return first_patches(self._setup.equations)
+
+    @cached_property
     def formulation(self) -> Formulation:
-        problem = self._setup.equations.problem
-        return Formulation(
-            self._setup.equations, (LineTiler if len(problem.coordinates) == 1 else PlaneTiler)(problem)
-        )
+        return Formulation(self._setup.equations, self._first_patches[0])
 
     def start(self, guess: Approximation | None) -> HpState:
         return HpState(offsets=starting_values(self._setup.equations), guess=guess)
@@ -119,7 +119,12 @@ class HpStage(Stage[HpState]):
         assert state.level and state.best
         level, shares = state.level, state.level.indicators.shares
         doubt = None
-        if _is_unbalanced(level):
+        if not self.formulation.tiler.is_sound(level.tiling):
+            doubt = (
+                "The patches do not fit together, because some surfaces nearly coincide. Make them coincide "
+                "exactly, with formulas or more digits, or move them apart."
+            )
+        elif _is_unbalanced(level):
             doubt = (
                 "The problem may have no solution: the conditions are incompatible with what the equations "
                 "conserve. Check that sources and fluxes balance, and that no point condition carries a load."
@@ -174,7 +179,7 @@ class HpStage(Stage[HpState]):
         return state, True
 
     def _first(self, state: HpState) -> HpState:
-        tiling = self.formulation.tiler.first(first_cuts(self._setup.equations))
+        tiling = self._first_patches[1]
         space = Space(self.formulation, tiling, np.full(len(tiling), self.formulation.least_degree + 1))
         state, is_linear = replace(state, first_count=len(tiling)), self._setup.equations.is_linear
         if not is_linear and state.guess and state.guess.estimate.numerical < _GOOD_GUESS:

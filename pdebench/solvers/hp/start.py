@@ -13,8 +13,13 @@ from pdebench.formulas.jets import JetSpace
 from pdebench.formulas.switches import switches
 from pdebench.formulas.symbolic import evaluate_columns
 from pdebench.geometry.draws import fixed_draw
+from pdebench.geometry.partition import HAIR
+from pdebench.patches.line import LineTiler
+from pdebench.patches.plane import PlaneTiler
+from pdebench.patches.tiling import Tiler, Tiling
 from pdebench.solvers.hp.space import Space
 
+_HAIRS = (HAIR, 3e-8, 1e-6)
 _GUESS_DEGREE = 6
 
 
@@ -31,7 +36,22 @@ def obstacle(equations: Equations) -> str | None:
     return "it does not take constraints=hard" if equations.ansatz else None
 
 
-def first_cuts(equations: Equations) -> list[list[float]]:
+def first_patches(equations: Equations) -> tuple[Tiler, Tiling]:
+    """Edges that were typed with a few digits may cross where they were meant to coincide.
+
+    If the patches then do not fit together, surfaces are taken as one over a greater distance.
+    """
+    problem, cuts = equations.problem, _first_cuts(equations)
+    for hair in _HAIRS:
+        tiler: Tiler = LineTiler(problem) if len(cuts) == 1 else PlaneTiler(problem, hair)
+        with np.errstate(all="ignore"):
+            tiling = tiler.first(cuts)
+        if tiler.is_sound(tiling):
+            break
+    return tiler, tiling
+
+
+def _first_cuts(equations: Equations) -> list[list[float]]:
     """By coordinate: where the data switch, and both sides of each narrow pulse."""
     problem = equations.problem
     residuals = [residual for terms in equations.terms for residual in terms.residuals]
