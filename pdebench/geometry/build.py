@@ -35,7 +35,9 @@ def _check_size(spec: Any) -> None:
     for _ in range(_MAX_DEPTH):
         count += len(level)
         if count > MAX_SHAPES:
-            raise InputError(f"a shape may be made of at most {MAX_SHAPES} shapes; use a polygon or STL file")
+            raise InputError(
+                f"a shape may be made of at most {MAX_SHAPES:,} shapes; use a polygon or STL file"
+            )
         lists = [item.get("of") for item in level if isinstance(item, Mapping)]
         level = [part for parts in lists if isinstance(parts, list) for part in parts]
     if level:

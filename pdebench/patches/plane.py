@@ -132,6 +132,8 @@ class PlaneTiler:
         return Seams(pairs[starts], surfaces, lengths, mortars, {"edges": stretches, "counts": counts})
 
     def is_sound(self, tiling: Tiling) -> bool:
+        if not len(tiling):
+            return False
         seams, edges = self.seams(tiling), tiling.shapes["edges"]
         unmatched = np.abs(edges["t1"] - edges["t0"]).sum() - seams.lengths @ (seams.patches >= 0).sum(axis=1)
         outlined = sum(edge.length for own in self._outline.edges for edge in own)

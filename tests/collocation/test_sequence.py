@@ -55,7 +55,7 @@ def solve(monkeypatch):
     """Gives the result, and the states of the stages that began."""
 
     def run(problem, error=1e-7, **settings):
-        monkeypatch.setattr(plan, "_patches", lambda setup, options: StandIn(setup.equations, error))
+        monkeypatch.setattr(plan, "_patches", lambda setup, *_: StandIn(setup.equations, error))
         result = pdebench.solve(problem, **settings)
         return result, result.checkpoint["state"]["stages"]
 
@@ -107,7 +107,7 @@ def test_the_global_basis_does_not_claim_to_solve_a_hundred_holes():
 
 @pytest.mark.parametrize(("tol", "names"), [(None, ["spectral", "lm"]), (10, ["spectral"])])
 def test_a_network_follows_a_poor_basis_where_no_patches_apply(monkeypatch, tol, names):
-    monkeypatch.setattr(plan, "_patches", lambda setup, options: None)
+    monkeypatch.setattr(plan, "_obstacle", lambda equations: "none apply")
     result = pdebench.solve(WEDGE, {"network.spectral.most_parameters": 50, "optimizer.steps": 3}, tol=tol)
     assert list(result.checkpoint["state"]["stages"]) == names
 

@@ -138,7 +138,7 @@ def deeply_nested(depth):
         ({"shape": "polygon", "file": "a.csv"}, "'a.csv' was not found"),
         (polygon([0, 0, 1, 0, 0, 1]), "expected a list of points"),
         (cube(2, name="all"), "cannot name a shape"),
-        (combined("union", *[cube(2)] * 200), "at most 200"),
+        (combined("union", *[cube(2)] * 2000), "at most 2,000"),
         (deeply_nested(25), "at most 20 deep"),
         ("box", "expected a mapping"),
     ],

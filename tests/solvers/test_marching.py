@@ -1,5 +1,7 @@
 """Marching through patches, against solutions that the problem files do not hold."""
 
+from pathlib import Path
+
 import jax
 import numpy as np
 import pytest
@@ -93,7 +95,7 @@ def test_a_missing_condition_is_unreliable():
 @pytest.mark.parametrize(
     ("problem", "reason"),
     [
-        ("poisson", "one coordinate"),
+        (str(Path(__file__).parents[1] / "cases" / "cooling_disc.yaml"), "one coordinate"),
         (evolution("u_t = u_xx", []), "initial conditions"),
         (evolution("u_t = u_xx", ["u = 0"], points=[{"at": [0.5, 1], "conditions": ["u = 0"]}]), "later"),
     ],
