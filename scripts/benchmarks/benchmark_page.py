@@ -70,6 +70,7 @@ def feature_row(feature: str, size: str, figures: dict[str, Any]) -> dict[str, C
         # The jobs of a sweep are not children that its process waits for.
         "MB": None if row.get("run", "").startswith("-m") else round(figures["megabytes"]),
         "error": figures.get("error"),
+        "estimate": figures.get("estimate"),
     }
 
 

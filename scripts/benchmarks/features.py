@@ -1,8 +1,10 @@
 """Each feature of pdebench, timed once on a small and on a large input."""
 
 import json
+import shutil
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from timing import PDEBENCH, timed
 from pdebench.yaml_text import dump_yaml, parse_yaml
 
 FEATURES = parse_yaml(Path(__file__).with_name("features.yaml").read_bytes())
+CASES = Path(__file__).resolve().parents[2] / "tests" / "cases"
 
 
 def write_problem(path: Path, coordinates: str, domain: dict[str, str], solution: str) -> None:
@@ -35,13 +38,30 @@ def solid(scratch: Path, subdivisions: int) -> None:
     write_problem(scratch / "solid.yaml", "xyz", {"shape": "stl", "file": "solid.stl"}, "sin(2*x + y*z)")
 
 
+def case(scratch: Path, name: str) -> None:
+    shutil.copy(CASES / f"{name}.yaml", scratch / "case.yaml")
+
+
+def perforated(scratch: Path, columns: int, rows: int) -> None:
+    plate = {"shape": "box", "lower": [0, 0], "upper": [columns, rows]}
+    holes = [
+        {"shape": "ball", "center": [i + 0.5, j + 0.5], "radius": 0.2} for i, j in np.ndindex(columns, rows)
+    ]
+    problem = parse_yaml((CASES / "hundred_holes.yaml").read_bytes())
+    (scratch / "case.yaml").write_text(
+        dump_yaml(problem | {"domain": {"shape": "difference", "of": [plate, *holes]}})
+    )
+
+
 def points(scratch: Path, count: int) -> None:
     timed([*PDEBENCH, "problem=flower", "plots=false", "hydra.run.dir=solved"], scratch)
     places = np.random.default_rng(0).uniform(-0.7, 0.7, (count, 2))
     np.savetxt(scratch / "points.csv", places, "%.9f", ",", header="x,y", comments="")
 
 
-INPUTS = {maker.__name__: maker for maker in (polygon, solid, points)}
+INPUTS: dict[str, Callable[..., None]] = {
+    maker.__name__: maker for maker in (polygon, solid, case, perforated, points)
+}
 
 
 def time_feature(row: dict[str, Any]) -> dict[str, Any]:
@@ -49,13 +69,13 @@ def time_feature(row: dict[str, Any]) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         if "needs" in row:
-            INPUTS[row["needs"][0]](scratch, row["needs"][1])
+            INPUTS[row["needs"][0]](scratch, *row["needs"][1:])
         command = [*PDEBENCH, *row["run"].split()] if "run" in row else [sys.executable, "-c", row["python"]]
         figures: dict[str, Any] = timed(command, scratch)
         if figures.pop("status") > 1:  # 1 is a run that was cut too short to be trusted
             sys.exit((scratch / "log").read_text())
         for path in scratch.glob("outputs/*/*/result.json"):
             report = json.loads(path.read_bytes())
-            figures["error"] = report["relative_l2"]
+            figures["error"], figures["estimate"] = report["relative_l2"], report["estimated_error"]
             figures["step"] = report["seconds"]["solve"] / max(report["iterations"], 1)
         return figures

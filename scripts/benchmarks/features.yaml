@@ -1,5 +1,33 @@
 # What is timed beside the contest. `run` holds the command's words, and `python` a program.
 # `needs` names an input that features.py makes first, and its size.
+Part:
+  aquifer: {needs: [case, aquifer], run: problem=case.yaml tol=3e-6 plots=false}
+  capacitor: {needs: [case, capacitor], run: problem=case.yaml tol=3e-7 plots=false}
+  cavity: {needs: [case, cavity], run: problem=case.yaml tol=3e-6 plots=false}
+  cook: {needs: [case, cook], run: problem=case.yaml tol=3e-7 plots=false}
+  cylinder: {needs: [case, cylinder], run: problem=case.yaml tol=3e-6 plots=false}
+  disc_heater: {needs: [case, disc_heater], run: problem=case.yaml tol=3e-7 plots=false}
+  elliptic_membrane: {needs: [case, elliptic_membrane], run: problem=case.yaml tol=3e-8 plots=false}
+  heat_sink: {needs: [case, heat_sink], run: problem=case.yaml tol=3e-7 plots=false}
+  l_frame: {needs: [case, l_frame], run: problem=case.yaml tol=3e-7 plots=false}
+  laser_spot: {needs: [case, laser_spot], run: problem=case.yaml tol=3e-8 plots=false}
+  petal_rod: {needs: [case, petal_rod], run: problem=case.yaml tol=3e-8 plots=false}
+  thermal_bridge: {needs: [case, thermal_bridge], run: problem=case.yaml tol=3e-7 plots=false}
+  close_fibres: {needs: [case, close_fibres], run: problem=case.yaml tol=3e-7 plots=false}
+  coated_pipe: {needs: [case, coated_pipe], run: problem=case.yaml tol=3e-7 plots=false}
+  edge_crack: {needs: [case, edge_crack], run: problem=case.yaml tol=3e-7 plots=false}
+  fast_cavity: {needs: [case, fast_cavity], run: problem=case.yaml tol=3e-7 plots=false}
+  floating_conductor: {needs: [case, floating_conductor], run: problem=case.yaml tol=3e-7 plots=false}
+  floor_slab: {needs: [case, floor_slab], run: problem=case.yaml tol=3e-7 plots=false}
+  glowing_rod: {needs: [case, glowing_rod], run: problem=case.yaml tol=3e-7 plots=false}
+  rubber_mount: {needs: [case, rubber_mount], run: problem=case.yaml tol=3e-7 plots=false}
+  seepage_plume: {needs: [case, seepage_plume], run: problem=case.yaml tol=3e-7 plots=false}
+  splined_shaft: {needs: [case, splined_shaft], run: problem=case.yaml tol=3e-7 plots=false}
+  heat_sink, without tol and with plots: {needs: [case, heat_sink], run: problem=case.yaml}
+Perforated plate:
+  10 holes: {needs: [perforated, 5, 2], run: problem=case.yaml tol=3e-6 plots=false}
+  100 holes: {needs: [perforated, 10, 10], run: problem=case.yaml tol=3e-6 plots=false}
+  1,000 holes: {needs: [perforated, 40, 25], run: problem=case.yaml tol=3e-6 plots=false}
 Adam:
   1,000 points, 5,000 steps: {run: problem=petal optimizer=adam optimizer.steps=5000}
   10,000 points, 1,000 steps: {run: problem=petal optimizer=adam optimizer.steps=1000 sampler.interior=10000}

@@ -58,19 +58,19 @@ thermal_bridge: {target: 1e-6, tol: 3e-7, floor: 1e-8, optimism: 3,
   spots: [{at: [0, 0.0475], formula: u, value: 7.0641688, within: 1e-4}]}
 
 # Parts with no edge along an axis, from scripts/references. Their spots lie in a gap, a coat and a layer.
-close_fibres: {target: 1e-6, tol: 3e-7, floor: 1e-10, optimism: 3, tier: tables,
+close_fibres: {target: 1e-6, tol: 3e-7, floor: 1e-10, optimism: 3, tier: tables, first_attempt: 3.5e-9,
   spots: [{at: [-1.399452239, 0.197572756], formula: T, value: 53.637778, within: 1e-3}]}
-coated_pipe: {target: 1e-6, tol: 3e-7, floor: 1e-10, optimism: 3, tier: tables,
+coated_pipe: {target: 1e-6, tol: 3e-7, floor: 1e-10, optimism: 3, tier: tables, first_attempt: 5.9e-8,
   spots: [{at: [-0.011275672, 0.048840299], formula: T, value: 68.87885, within: 1e-3}]}
-edge_crack: {target: 1e-6, tol: 3e-7, floor: 2e-9, optimism: 3, tier: tables}
-fast_cavity: {target: 1e-6, tol: 3e-7, floor: 6e-10, optimism: 3, tier: tables}
-floating_conductor: {target: 1e-6, tol: 3e-7, floor: 2e-9, optimism: 3, tier: tables}
-floor_slab: {target: 1e-6, tol: 3e-7, floor: 2e-10, optimism: 3, tier: tables}
-glowing_rod: {target: 1e-6, tol: 3e-7, floor: 1e-10, optimism: 3, tier: tables}
-rubber_mount: {target: 1e-6, tol: 3e-7, floor: 1e-10, optimism: 3, tier: tables}
-seepage_plume: {target: 1e-6, tol: 3e-7, floor: 4e-10, optimism: 3, tier: tables,
+edge_crack: {target: 1e-6, tol: 3e-7, floor: 2e-9, optimism: 3, tier: tables, first_attempt: 4.5e-8}
+fast_cavity: {target: 1e-6, tol: 3e-7, floor: 6e-10, optimism: 3, tier: tables, first_attempt: 0.66}
+floating_conductor: {target: 1e-6, tol: 3e-7, floor: 2e-9, optimism: 3, tier: tables, first_attempt: 1.8e-7}
+floor_slab: {target: 1e-6, tol: 3e-7, floor: 2e-10, optimism: 3, tier: tables, first_attempt: 8.6e-8}
+glowing_rod: {target: 1e-6, tol: 3e-7, floor: 1e-10, optimism: 3, tier: tables, first_attempt: 1.5e+2}
+rubber_mount: {target: 1e-6, tol: 3e-7, floor: 1e-10, optimism: 3, tier: tables, first_attempt: 1.8e-7}
+seepage_plume: {target: 1e-6, tol: 3e-7, floor: 4e-10, optimism: 3, tier: tables, first_attempt: 3.6e-8,
   spots: [{at: [6.684570244, -2.043678216], formula: T, value: 16.302673, within: 1e-3}]}
-splined_shaft: {target: 1e-6, tol: 3e-7, floor: 5e-10, optimism: 3, tier: tables}
+splined_shaft: {target: 1e-6, tol: 3e-7, floor: 5e-10, optimism: 3, tier: tables, first_attempt: 9.6e-8}
 
 empty_selection: {refusal: '(?=.*3\.14).*(selects? no|match(es)? no|empty)'}
 missing_velocity: {refusal: '\bu_t\b'}
