@@ -1,8 +1,9 @@
-"""Solve every built-in problem, and write docs/gallery.md, its pictures, and the README's picture."""
+"""Solve every built-in problem, and write docs/gallery.md, its pictures, and the manual's others."""
 
 import shutil
 import sys
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         pdebench.solve("flower", activation="silu", folder=folder)
         shutil.copy(Path(folder, "plots", "solution.png"), PICTURES / "first_run.png")
+    with tempfile.TemporaryDirectory() as folder, chdir(ROOT / "tests" / "cases"):
+        pdebench.solve("heat_sink.yaml", tol=1e-6, folder=folder)
+        shutil.copy(Path(folder, "plots", "patches.png"), PICTURES / "patches.png")
 
     cells = [f"![{name}](pictures/{name}.png)<br>`{name}`<br>{texts[name]}" for name in names]
     rows = [
