@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pdebench.assembly.fit import Fit
 from pdebench.bases.model import Frame
 from pdebench.constraints.storage import Ansatz
 from pdebench.formulas.calculus import derivative
@@ -14,6 +15,7 @@ from pdebench.formulas.jets import JetSpace
 from pdebench.formulas.symbolic import Expr, Field, evaluate, field, known_terms, leaves, substitute, symbol
 from pdebench.geometry.cloud import Cloud
 from pdebench.problems.problem import Condition, Part, Problem, Side, with_solution
+from pdebench.problems.survey import Survey, survey
 
 
 class Terms:
@@ -73,6 +75,12 @@ class Terms:
             values[leaf] = jets[self.side_of[tag]][:, space.indices.index(orders), unknown]
         return values
 
+    def solution_at(self, fit: Fit, points: np.ndarray) -> dict[Expr, Any]:
+        """The same from a fit, at points that are used once."""
+        space = JetSpace.covering([leaf.payload.orders for leaf in self.fields], points.shape[1])
+        jets = [fit.jets_at(side.region, space, points + side.shift) for side in self.part.sides]
+        return self.varying(space, jets, fit.constants)
+
 
 class Equations:
     """With an ansatz, the fields of `terms` are the model's outputs, no longer the unknowns."""
@@ -89,6 +97,11 @@ class Equations:
         boxes = [problem.bounds(region) for region in self.regions]
         self.frames = tuple(Frame((lower + upper) / 2, (upper - lower) / 2) for lower, upper in boxes)
         self.is_linear = not problem.guesses and all(c.is_linear for p in problem.parts for c in p.conditions)
+
+    @cached_property
+    def surveys(self) -> list[Survey | None]:
+        """By part, the narrow features of its known terms."""
+        return [survey(self.problem, terms.part, terms.known) for terms in self.terms]
 
     def _holds(self, part: Part, condition: Condition) -> bool:
         """Whether the ansatz satisfies the condition by construction."""

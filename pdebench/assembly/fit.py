@@ -50,6 +50,10 @@ class Fit:
         """The model's [points, unknowns], in its units."""
         return self.model.values(region, self.parameters[self.model.columns(region)], points, np)
 
+    def values(self, region: int, points: np.ndarray) -> np.ndarray:
+        """The fields' [points, unknowns]."""
+        return self.units.offsets[region] + self.units.scales[region] * self.outputs(region, points)
+
     def jets_at(self, region: int, space: JetSpace, points: np.ndarray) -> np.ndarray:
         """The fields' [points, derivatives, unknowns]."""
         jets = self.model.jets_at(region, space, self.parameters[self.model.columns(region)], points)

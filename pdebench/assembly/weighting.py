@@ -101,6 +101,20 @@ class Weighting:
         return np.where(sizes > 0, sizes, 1) / fade
 
 
+def natural_sizes(
+    equations: Equations, terms: Terms, values: dict[Expr, Any], scales: np.ndarray
+) -> np.ndarray:
+    """By condition, its change if each unknown changed smoothly by its scale. With a rate, that term's alone."""
+    sizes, has_time = np.zeros((2, len(terms.residuals))), bool(equations.problem.time)
+    for condition, leaf, slope in terms.slopes_at(values):
+        if leaf.operation == "field":
+            unknown, tag, orders, _ = leaf.payload
+            wavenumbers = WAVENUMBER / equations.frames[terms.part.sides[terms.side_of[tag]].region].half
+            size = np.nan_to_num(np.abs(slope), posinf=0).mean() * np.prod(wavenumbers**orders)
+            sizes[int(has_time and orders[-1] > 0), condition] += size * scales[unknown]
+    return np.where(sizes[1] > 0, sizes[1], sizes[0])
+
+
 def _covers(key: str, name: str) -> bool:
     return name == key or name.startswith(f"{key}_")
 

@@ -1,7 +1,7 @@
 """What the solver needs of a function with parameters."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -49,6 +49,13 @@ class Model(Protocol):
 
     def describe(self) -> dict[str, Any]:
         """Plain data from which the model can be built again; `kind` names its builder."""
+        ...
+
+
+@runtime_checkable
+class HasPatches(Protocol):
+    def frames_at(self, region: int, points: np.ndarray) -> np.ndarray:
+        """[points, axes, variables]: the map from the variables to [-1, 1] across each point's patch."""
         ...
 
 

@@ -111,6 +111,9 @@ class PiecewiseModel:
         found[lost[hits[0]]] = hits[1]
         return own[found]
 
+    def frames_at(self, region: int, points: np.ndarray) -> np.ndarray:
+        return self.axes[self.patches_at(region, points)]
+
     def jets_at(self, region: int, space: JetSpace, parameters: np.ndarray, points: np.ndarray) -> np.ndarray:
         polynomials, patches = self._polynomials(parameters), self.patches_at(region, points)
         wanted = [legendre.place_of(orders) for orders in space.indices]

@@ -102,6 +102,9 @@ class SlabModel:
         spans = self._spans(self._holding(region, points, np), np)
         return np.column_stack([high - low for low, high in spans]) ** -1 * self.degrees
 
+    def frames_at(self, region: int, points: np.ndarray) -> np.ndarray:
+        return 2 * (self.wavenumbers(region, points) / self.degrees)[:, None] * np.eye(2)
+
     def _jets(self, region: int, space: JetSpace, parameters: Any, points: Any, xp: Any) -> Any:
         patches = self._holding(region, points, xp)
         tables = []

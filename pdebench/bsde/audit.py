@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from pdebench.bsde.network import Network, Weights
-from pdebench.bsde.noise import graded_times, normals, random_codes
+from pdebench.bsde.noise import STRETCHES, graded_times, knots, normals, random_codes
 from pdebench.bsde.walk import Node, Record, returns
 from pdebench.devices import spread
 
@@ -22,7 +22,7 @@ class Auditor:
     def __init__(self, network: Network, antithetic: bool) -> None:
         self.network, self.problem, self.antithetic = network, network.problem, antithetic
         self.batch = 2 * int(np.clip(16_000 // self.problem.dimension, 16, 512))
-        walker = network.walker
+        walker, self._knots = network.walker, knots(self.problem.time, self.problem.stops)
         self._start = jax.jit(
             lambda weights: jax.vmap(lambda _: walker.start(weights))(jnp.arange(self.batch))
         )
@@ -33,11 +33,22 @@ class Auditor:
 
     def cost(self, steps: int) -> float:
         """Of one path, in the units of `Network.step_cost`."""
-        return self.network.step_cost * sum(steps / stride for stride in _STRIDES)
+        return self.network.step_cost * sum((len(self._times(steps)) - 1) / stride for stride in _STRIDES)
+
+    def _times(self, steps: int) -> np.ndarray:
+        """Each stretch between stops gets as many steps as any other, so that all three grids hold them."""
+        if not self.problem.stops:
+            return graded_times(self.problem.time, np.linspace(0, 1, steps + 1))
+        stretches = len(self._knots) - 1
+        return np.interp(
+            np.linspace(0, stretches, stretches * steps // STRETCHES + 1),
+            np.arange(stretches + 1),
+            self._knots,
+        )
 
     def tally(self, weights: Weights, steps: int, batches: int, rng: np.random.Generator) -> Tally:
         """`steps` is a multiple of LEAST_STEPS."""
-        times = graded_times(self.problem.time, np.linspace(0, 1, steps + 1))
+        times = self._times(steps)
         start, columns, bias = self._start(weights), [], []
         for batch in range(batches):
             nodes, records = self._simulate(weights, start, times, rng)

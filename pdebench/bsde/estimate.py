@@ -1,14 +1,17 @@
 """From the audit's tallies to the error of the value, and to the decision whether to vouch for it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from pdebench.bsde.audit import Tally
+from pdebench.bsde.features import Hidden
 
 _TRUSTED_UP_TO = 0.05  # the bias bound is an expansion in small errors
 _LEAST_CARRYING_PATHS = 5
+_ENOUGH_MEETINGS, _SAFETY = 30, 2.0  # with a narrow feature; and on its worth, which is rough
 
 
 @dataclass(frozen=True)
@@ -23,12 +26,16 @@ class Estimate:
     network: float
     rounding: float
     offset: float  # from the audit's mean to `value`, where that is the network's own
+    unseen: float  # what narrow features are worth that too few paths have met
     explained_variance: float
     carrying_paths: float  # how many paths, in effect, hold the variance; 0 if none differs from another
 
     @property
     def parts(self) -> dict[str, float]:
-        return {key: getattr(self, key) for key in ("sampling", "time_step", "network", "rounding", "offset")}
+        return {
+            key: getattr(self, key)
+            for key in ("sampling", "time_step", "network", "rounding", "offset", "unseen")
+        }
 
     @property
     def error(self) -> float:
@@ -41,7 +48,11 @@ class Estimate:
 
 
 def estimate_from(
-    tallies: list[Tally], deviation: float, precision: float, own_value: float | None
+    tallies: list[Tally],
+    deviation: float,
+    precision: float,
+    own_value: float | None,
+    hidden: Sequence[Hidden] = (),
 ) -> Estimate:
     counts = [tally["paths"] for tally in tallies]
     paths = int(sum(counts))
@@ -57,6 +68,7 @@ def estimate_from(
         network=mean["network_bias"],
         rounding=precision * max(abs(value), math.sqrt(unhedged)),
         offset=abs(value - mean["value"]),
+        unseen=sum(_SAFETY * own.worth for own in hidden if paths * own.chance < _ENOUGH_MEETINGS),
         explained_variance=1 - mean["hedged_variance"] / unhedged if unhedged else 1.0,
         carrying_paths=paths * variance**2 / mean["fourth_moment"] if mean["fourth_moment"] else 0.0,
     )
@@ -74,6 +86,11 @@ def doubt_about(estimate: Estimate, deviation: float) -> str | None:
             "depends on rare events or heavy tails. Try more sampler.paths"
         )
     limit = _TRUSTED_UP_TO * max(abs(estimate.value), deviation)
+    if estimate.unseen > limit:
+        return (
+            f"a narrow feature of 'terminal' or 'driver' is worth about {estimate.unseen / _SAFETY:.2g}, and too "
+            "few paths meet it. Widen it, or try more sampler.paths"
+        )
     if estimate.network + estimate.offset > limit:
         return (
             f"the network is too poor for this driver (Z explains {estimate.explained_variance:.0%} of the "

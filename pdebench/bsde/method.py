@@ -10,6 +10,7 @@ import numpy as np
 
 from pdebench.bsde.audit import LEAST_STEPS, Auditor, Tally
 from pdebench.bsde.estimate import Estimate, doubt_about, estimate_from
+from pdebench.bsde.features import hidden_features
 from pdebench.bsde.network import Weights
 from pdebench.bsde.problem import BsdeProblem
 from pdebench.bsde.setup import make_network
@@ -42,6 +43,8 @@ class BsdeMethod:
         self.network = make_network(problem, settings)
         self.trainer = Trainer(self.network, settings, self.sampler.antithetic)
         self.auditor = Auditor(self.network, self.sampler.antithetic)
+        middle, spread = problem.start + self.network.scales.shift, self.network.scales.spread
+        self._hidden = hidden_features(problem.document, problem.time, problem.stops, middle, spread)
 
     @_in_working_precision
     def start(self) -> State:
@@ -163,7 +166,7 @@ class BsdeMethod:
         tallies = audit["tallies"] or [self._tally(weights, audit, _FIRST_LOOK)]
         precision = audit["steps"] * float(np.finfo(np.float64 if scales.double else np.float32).eps)
         own_value = None if self.network.averages else float(weights["trained"]["value"])
-        return estimate_from(tallies, scales.deviation, precision, own_value)
+        return estimate_from(tallies, scales.deviation, precision, own_value, self._hidden)
 
     def _doubt(self, estimate: Estimate) -> str | None:
         return doubt_about(estimate, self.network.scales.deviation)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import ndtri
 
 _LEVELS = 2**16
+STRETCHES = 8
 
 
 @cache
@@ -36,3 +37,12 @@ def graded_times(interval: tuple[float, float], fractions: Any) -> Any:
     """Maps [0, 1] onto the interval, with steps nine times shorter at the end, where u is roughest."""
     first, last = interval
     return last - (last - first) * (1 - fractions) * (1 - 0.8 * fractions)
+
+
+def knots(interval: tuple[float, float], stops: list[float]) -> np.ndarray:
+    """The graded times that hold these `stops`, with a multiple of STRETCHES stretches between them."""
+    times = np.union1d(graded_times(interval, np.linspace(0, 1, STRETCHES + 1)), stops)
+    while (len(times) - 1) % STRETCHES:
+        longest = np.diff(times).argmax()
+        times = np.insert(times, longest + 1, times[longest : longest + 2].mean())
+    return times

@@ -64,7 +64,7 @@ def run_pilot(problem: BsdeProblem, stepper: Stepper) -> tuple[Scales, Paths]:
         deviation=deviation,
         terminal_deviation=terminal_deviation if terminal_deviation > 1e-6 * deviation else deviation,
         stiffness=stiffness,
-        double=not resolved,
+        double=not resolved or bool(problem.stops),
     )
     return scales, paths
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from pdebench.bsde.correlation import mixing_for
 from pdebench.bsde.document import Document
+from pdebench.bsde.features import time_stops
 from pdebench.errors import InputError, located
 from pdebench.formulas.arrays import ArrayScope
 from pdebench.formulas.interpreter import describe_shape, shape_of
@@ -43,6 +44,7 @@ class BsdeProblem:
         with suppress(InputError):  # it may depend on t or x
             self._constant_diffusion = self._fixed("diffusion")
         self.is_diagonal = jax.eval_shape(self.diffusion, self.time[0], self.start).ndim < 2
+        self.stops = time_stops(self.document, self.time)
 
     def drift(self, t: Any, x: Any) -> Any:
         return jnp.broadcast_to(self._value("drift", t=t, x=x), self.dimension)

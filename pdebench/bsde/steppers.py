@@ -64,7 +64,10 @@ def _probes(problem: BsdeProblem) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     count = int(np.clip(200_000 // (size if problem.is_diagonal else size**2), 16, 4096))
     reach = np.where(problem.start == 0, 1, np.abs(problem.start)) * 10 ** rng.uniform(-4, 4, (count, 1))
     points = problem.start + reach * rng.normal(size=(count, size))
-    return rng.permutation(np.linspace(*problem.time, count)), points, rng.normal(size=(count, size))
+    times, stops = np.linspace(*problem.time, count), np.array(problem.stops)
+    between = ((stops[1:] + stops[:-1]) / 2)[: count // 2]
+    times[1 : 2 * len(between) : 2] = between
+    return rng.permutation(times), points, rng.normal(size=(count, size))
 
 
 def _agree(first: Any, second: Any) -> np.ndarray:

@@ -14,8 +14,10 @@ def evaluate(command: Namespace) -> int:
     solution, status = _load(command)
     columns = named_columns(solution, command.formulas)
     with command.points.open("rb") as points, located(str(command.points)):
-        write_csv(solution, points, columns, sys.stdout)
+        warnings = write_csv(solution, points, columns, sys.stdout)
     sys.stdout.flush()
+    for warning in warnings:
+        print(f"pdebench: warning: {warning}", file=sys.stderr)
     return status
 
 

@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -11,12 +11,14 @@ from pdebench.assembly.equations import Equations
 from pdebench.assembly.fit import Fit
 from pdebench.assembly.models import Builder
 from pdebench.collocation import format1
-from pdebench.collocation.plan import is_good_enough, is_intricate, plan_stages
+from pdebench.collocation.audit import TRUSTED, Findings, audit
+from pdebench.collocation.plan import is_good_enough, plan_stages
 from pdebench.collocation.report import no_outcome, outcome
 from pdebench.collocation.score import check_test_set
 from pdebench.collocation.solution import FieldSolution
 from pdebench.constraints import hard_ansatz, pack, unpack
 from pdebench.estimates.estimate import Approximation
+from pdebench.estimates.pointwise import Comparison
 from pdebench.heartbeat import Abandoned
 from pdebench.problems.problem import Problem
 from pdebench.settings import Settings
@@ -25,6 +27,9 @@ from pdebench.solvers.spectral.balance import check_balance
 from pdebench.solvers.stage import Stage, StageState, summary_on
 from pdebench.training.method import Outcome, Progress, State
 from pdebench.training.states import from_tree, to_tree
+
+_INHERITED = "(inherited)"
+_COARSER = 2.0  # a fit with this many times the residual shows where the next one's error lies
 
 
 def equations_of(problem: Problem, settings: Settings) -> Equations:
@@ -41,7 +46,9 @@ def restore(
     problem: Problem, settings: Settings, solution: State, build: Builder = format1.build_any_model
 ) -> FieldSolution:
     equations = Equations(problem, unpack(solution["ansatz"]) if "ansatz" in solution else None)
-    return FieldSolution(equations, from_tree(Fit, solution, partial(build, equations)))
+    models = partial(build, equations)
+    comparison = from_tree(Comparison, solution.get("comparison"), models)
+    return FieldSolution(equations, from_tree(Fit, solution, models), comparison)
 
 
 @dataclass(frozen=True)
@@ -49,22 +56,35 @@ class CollocationState:
     stages: dict[str, StageState]  # by name, those that have begun; the last is under way
     inherited: StageState | None = None  # the best of a run in an earlier format
     passed_over: tuple[str, ...] = ()  # stages of such a run that cannot go on
+    findings: dict[str, Findings] = field(default_factory=dict)  # about the stages that have finished
+    milestones: dict[str, list[Approximation]] = field(default_factory=dict)  # each stage's last two
 
     @property
-    def states(self) -> list[StageState]:
-        return [*self.stages.values(), *filter(None, [self.inherited])]
+    def states(self) -> dict[str, StageState]:
+        return self.stages | ({_INHERITED: self.inherited} if self.inherited else {})
+
+    def best(self, name: str) -> Approximation | None:
+        best = self.states.get(name, StageState()).best
+        return self.findings.get(name, Findings()).applied(best) if best else None
 
     @property
-    def leader(self) -> StageState | None:
-        """The one with the least estimate."""
-        return min(self.states, key=lambda own: (not own.best, _error(own.best)), default=None)
+    def leader(self) -> str:
+        """The stage with the least estimate. One that cannot tell its solution from others gives way."""
+
+        def error(name: str) -> tuple[bool, float]:
+            best, is_last = self.best(name), name == list(self.states)[-1]
+            if not best:
+                return True, math.inf
+            return False, max(best.estimate.numerical, TRUSTED * (best.estimate.undetermined and not is_last))
+
+        return min(self.states, key=error, default="")
 
 
 class Collocation:
     """Each stage runs until it is finished. The answer is the fit with the least estimated error."""
 
     def __init__(self, setup: Setup, stages: list[Stage], build: Builder = format1.build_any_model) -> None:
-        if not is_intricate(setup.equations.problem):  # the check is a global solve
+        if not setup.equations.problem.is_intricate:  # the check is a global solve
             check_balance(setup)
         self._setup, self._build = setup, partial(build, setup.equations)
         self._stages = {stage.name: stage for stage in stages}
@@ -81,14 +101,14 @@ class Collocation:
         if name := self._due(state):
             state = self._stepped(state, name)
             columns = self._stages[name].columns(state.stages[name])
-        leader = state.leader or StageState()
-        if best := leader.best or leader.pilot:
+        leader = state.states.get(state.leader, StageState())
+        if best := state.best(state.leader) or leader.pilot:
             columns = {
                 "parameters": len(best.fit.parameters),
                 "fresh_residual": best.estimate.residual,
             } | columns
         return self._write(state), Progress(
-            iteration=sum(own.iteration for own in state.states),
+            iteration=sum(own.iteration for own in state.states.values()),
             loss=leader.loss,
             estimated_error=best.estimate.total if best else None,
             finished=self._due(state) is None,
@@ -97,18 +117,32 @@ class Collocation:
 
     def finish(self, tree: State) -> Outcome:
         state = self._read(tree)
-        leader = state.leader or StageState()
+        state = self._audited(state, *state.states)
+        name, leader = state.leader, state.states.get(state.leader, StageState())
         notes = {name: self._stages[name].notes(own) for name, own in state.stages.items()}
-        name = next((name for name, own in state.stages.items() if own is leader), "")
-        if leader.best and name:
-            found = outcome(self._setup, leader.best, self._stages[name].summary(leader, leader.best.fit))
-        elif best := leader.best or leader.pilot:
-            found = outcome(self._setup, best, summary_on(self._setup, best.fit, []))
+        if best := state.best(name) or leader.pilot:
+            is_own = leader.best and name in state.stages
+            summary = (
+                self._stages[name].summary(leader, best.fit)
+                if is_own
+                else summary_on(self._setup, best.fit, [])
+            )
+            findings = state.findings[name] if leader.best else audit(self._setup, best)
+            earlier = [
+                *state.milestones.get(name, [])[:-1],
+                *filter(None, [leader.pilot if leader.best else None]),
+            ]
+            best = best if leader.best else findings.applied(best)
+            found = outcome(self._setup, best, summary, findings, earlier[0].fit if earlier else None)
         else:
             found = no_outcome(self._setup.equations)
         told = [note for key, own in notes.items() if found.doubt or key == name for note in own]
         if leader.pilot and not leader.best:
             told.append("The solver has no fit yet, so the answer is its pilot's, in a small spectral basis.")
+        if any(own.pilot and own.pilot.left_unstable for own in state.stages.values()):
+            told.append(
+                "Another steady solution was met, which is unstable. The solver went on to where it settles."
+            )
         return replace(found, solution=found.solution | self._ansatz, notes=found.notes + told)
 
     def _due(self, state: CollocationState) -> str | None:
@@ -120,13 +154,34 @@ class Collocation:
             return names[last]
         if last + 1 == len(names):
             return None
-        best, following = state.leader and state.leader.best, self._stages[names[last + 1]]
+        best, following = state.best(state.leader), self._stages[names[last + 1]]
+        if any(own.fault for own in state.findings.values()):
+            return None
         return None if best and is_good_enough(best, following, self._setup) else following.name
 
     def _stepped(self, state: CollocationState, name: str) -> CollocationState:
-        stage, guess = self._stages[name], state.leader.best if state.leader else None
-        own = stage.advance(state.stages[name]) if name in state.stages else stage.start(guess)
-        return replace(state, stages=state.stages | {name: own})
+        stage = self._stages[name]
+        own = (
+            stage.advance(state.stages[name])
+            if name in state.stages
+            else stage.start(state.best(state.leader))
+        )
+        marks = state.milestones.get(name, [])
+        if own.best and _is_milestone(own.best, marks):
+            marks = [*marks[-1:], own.best]
+        state = replace(
+            state,
+            stages=state.stages | {name: own},
+            findings={key: found for key, found in state.findings.items() if key != name},
+            milestones=state.milestones | {name: marks},
+        )
+        return self._audited(state, name) if stage.is_finished(own) else state
+
+    def _audited(self, state: CollocationState, *names: str) -> CollocationState:
+        bests = {name: state.states[name].best for name in names if name not in state.findings}
+        return replace(
+            state, findings=state.findings | {n: audit(self._setup, b) for n, b in bests.items() if b}
+        )
 
     def _write(self, state: CollocationState) -> State:
         return to_tree(state) | self._ansatz
@@ -146,5 +201,7 @@ class Collocation:
         return replace(from_tree(CollocationState, tree | {"stages": {}}, self._build), stages=stages)
 
 
-def _error(best: Approximation | None) -> float:
-    return best.estimate.numerical if best else math.inf
+def _is_milestone(new: Approximation, marks: list[Approximation]) -> bool:
+    if len(marks) < 2:
+        return not marks or marks[0].estimate.residual != new.estimate.residual
+    return marks[-1].estimate.residual > _COARSER * new.estimate.residual

@@ -5,12 +5,12 @@ import psutil
 from pdebench.assembly.equations import Equations
 from pdebench.assembly.models import deep_model
 from pdebench.assembly.system import HELD_ENTRIES
+from pdebench.collocation.audit import TRUSTED
 from pdebench.errors import InputError
 from pdebench.estimates.estimate import Approximation
 from pdebench.networks.deep import ARCHITECTURES
 from pdebench.networks.densenet import Densenet
 from pdebench.networks.layers import ACTIVATIONS, Architecture
-from pdebench.problems.problem import Problem
 from pdebench.schema import Schema
 from pdebench.settings import Settings
 from pdebench.solvers.deep.limits import MOST_FACTORISED, SKETCH_ROWS
@@ -25,10 +25,8 @@ from pdebench.solvers.spectral.continuation import WithContinuation
 from pdebench.solvers.spectral.stage import SpectralOptions
 from pdebench.solvers.stage import Stage
 
-# With more shapes, or more pieces of surface, the global basis would take seconds just to give up.
-_MOST_SHAPES, _MOST_PIECES = 10, 48
 # Without `tol`, the estimates above which patches start, and a network, which takes minutes.
-_GOOD_ENOUGH, _POOR = 1e-11, 1e-9
+_GOOD_ENOUGH, _POOR = 1e-11, 1e-7
 
 
 class AutoOptions(Schema):
@@ -50,7 +48,7 @@ def plan_stages(setup: Setup, settings: Settings) -> list[Stage]:
             return [_deep(setup, settings, "densenet", options.densenet)]
         if options.patches and not _obstacle(setup.equations):
             patches = _patches(setup, settings, options.patches)
-            if is_intricate(setup.equations.problem):
+            if setup.equations.problem.is_intricate:
                 return [patches]
             return [_spectral(setup, settings, options.spectral, impatient=True), patches]
         return [
@@ -73,13 +71,14 @@ def plan_stages(setup: Setup, settings: Settings) -> list[Stage]:
 def is_good_enough(best: Approximation, following: Stage, setup: Setup) -> bool:
     """Whether the run ends without the `following` stage."""
     estimate, tol = best.estimate, setup.tol
-    # To a global basis a slender part looks undetermined. Patches can tell, unless a side is left free.
-    is_final = not isinstance(following, HpStage) or setup.equations.problem.is_partly_free
+    if (
+        estimate.undetermined
+    ):  # a slender part or a long span looks so to a global basis, and patches can tell
+        return isinstance(following, LmStage)
     return (
         estimate.numerical <= (tol or (_POOR if isinstance(following, LmStage) else _GOOD_ENOUGH))
         or estimate.numerical < 1e-3 * estimate.total  # the rest is the readings' noise
-        or best.at_rounding_level(1000)
-        or (estimate.undetermined and is_final)
+        or (best.at_rounding_level(1000) and estimate.numerical < TRUSTED)
     )
 
 
@@ -91,15 +90,6 @@ def _patches(setup: Setup, settings: Settings, options: PatchOptions) -> Stage:
     if setup.equations.problem.time:
         return MarchingStage(setup, options)
     return HpStage(setup, options.gigaflops, settings.optimizer.options(LmOptions, "optimizer").steps)
-
-
-def is_intricate(problem: Problem) -> bool:
-    """Whether a plane domain has too many holes, edges and interfaces for a global basis to have a chance."""
-    partition = problem.layout.partition
-    pieces = sum(map(len, partition.surfaces.values())) // 2  # each is listed from both sides
-    return len(problem.coordinates) == 2 and (
-        len(partition.primitives) > _MOST_SHAPES or pieces > _MOST_PIECES
-    )
 
 
 def _spectral(setup: Setup, settings: Settings, options: SpectralOptions, impatient: bool = False) -> Stage:

@@ -10,17 +10,23 @@ from pdebench.assembly.fit import Fit, Units
 from pdebench.assembly.scaling import with_slopes
 from pdebench.bases.families import Polynomials
 from pdebench.bases.spectral import SpectralModel
+from pdebench.collocation.audit import TRUSTED, Findings
 from pdebench.estimates.estimate import Approximation, ErrorEstimate
-from pdebench.problems.problem import Problem
+from pdebench.estimates.pointwise import compare
+from pdebench.networks.deep import DeepModel
+from pdebench.networks.tangent import TangentModel
 from pdebench.solvers.setup import Setup
 from pdebench.solvers.stage import Summary
 from pdebench.training.method import Outcome
 from pdebench.training.states import to_tree
 
-_TRUSTED = 0.03  # beyond this relative error, the estimate itself is no longer to be relied on
+_WORTH_TELLING = 1e-6  # the cause of a smaller error gets no note
 
 
-def outcome(setup: Setup, best: Approximation, summary: Summary) -> Outcome:
+def outcome(
+    setup: Setup, best: Approximation, summary: Summary, findings: Findings, coarser: Fit | None
+) -> Outcome:
+    """`findings` are part of the estimate of `best` already."""
     problem, fit, estimate = setup.equations.problem, best.fit, best.estimate
     details: dict[str, Any] = {"model": fit.model.describe()["kind"], "parameters": len(fit.parameters)}
     if problem.guesses:
@@ -31,15 +37,26 @@ def outcome(setup: Setup, best: Approximation, summary: Summary) -> Outcome:
         }
     if problem.pins:
         details["pinned"] = [pin.conditions[0].text for pin in problem.pins]
+    solution = to_tree(fit)
+    if coarser and np.isfinite([estimate.total, *coarser.parameters]).all():
+        with np.errstate(all="ignore"):
+            comparison, largest, place = compare(setup.equations, best, coarser)
+        solution |= {"comparison": to_tree(comparison)} if np.isfinite(comparison.distance) else {}
+        details["estimated_largest_error"] = largest
+        details["largest_error_at"] = dict(zip(problem.variables, place.tolist(), strict=True))
+    doubts = findings.fault, _unidentified(setup, fit, estimate), summary.doubt, findings.doubt
+    is_limiting = findings.error > estimate.numerical / 2 and findings.error > _WORTH_TELLING
+    pinned = [
+        f"The solution is free up to a constant, and was pinned: {text}."
+        for text in details.get("pinned", [])
+    ]
+    doubt = next(filter(None, doubts), None) or _doubt(setup, best, findings.cause if is_limiting else None)
     return Outcome(
-        solution=to_tree(fit),
+        solution=solution,
         estimated_error=estimate.total,
         at_rounding_level=best.at_rounding_level(300),
-        doubt=_unidentified(setup, fit, estimate) or summary.doubt or _doubt(problem, estimate),
-        notes=[
-            f"The solution is free up to a constant, and was pinned: {text}."
-            for text in details.get("pinned", [])
-        ],
+        doubt=doubt,
+        notes=[*pinned, *findings.notes, *filter(None, [is_limiting and not doubt and findings.cause])],
         details=details | summary.details,
         figures={"points": summary.points} | summary.figures,
     )
@@ -55,29 +72,40 @@ def no_outcome(equations: Equations) -> Outcome:
     return Outcome(to_tree(fit), math.inf, doubt="No solution was found, not even a rough one.")
 
 
-def _doubt(problem: Problem, estimate: ErrorEstimate) -> str | None:
+def _doubt(setup: Setup, best: Approximation, cause: str | None) -> str | None:
+    problem, estimate = setup.equations.problem, best.estimate
+    if cause and estimate.numerical > TRUSTED:
+        return cause
     if estimate.undetermined:
-        return (
-            "The conditions hardly determine the solution: it can change a great deal with almost no "
-            "change in the residuals. Look for a missing boundary, interface or initial condition, or for "
-            "a resonance."
+        kinds = (
+            "boundary"
+            + ", interface" * (len(problem.region_names) > 1)
+            + (" or initial" if problem.time else " or point")
         )
-    if estimate.numerical <= _TRUSTED:
+        return (
+            "The conditions hardly determine the solution: it can change a great deal with almost no change in "
+            f"the residuals. Look for a missing {kinds} condition, or for "
+            f"{'fast growth' if problem.time else 'a resonance'}."
+        )
+    if estimate.numerical <= TRUSTED:
         return None
     worst = max(estimate.blocks, key=lambda name: estimate.blocks[name], default=None)
     where = f", most of it in '{worst}'" if worst else ""
+    advice = {
+        "The problem may have no solution: where only derivatives are prescribed, the sources and the fluxes "
+        "through the boundary are incompatible unless they balance.": problem.pins and not problem.time,
+        "A steady nonlinear problem may have no solution; try a smaller source or load.": not (
+            problem.time or setup.equations.is_linear or problem.guesses
+        ),
+        "Check that the conditions do not contradict one another.": True,
+        "The network may need more optimizer.steps; or try the defaults.": isinstance(
+            best.fit.model, DeepModel | TangentModel
+        ),
+        "A shorter time span is easier.": problem.time,
+        "Regions that follow a thin layer help to resolve it.": len(problem.coordinates) > 1,
+    }
     stuck = f"The residual stays at {estimate.residual:.1e} of the size of the terms{where}."
-    if problem.pins:
-        return (
-            f"{stuck} The problem may have no solution: where only derivatives are prescribed, the sources "
-            "and the fluxes through the boundary are incompatible unless they balance."
-        )
-    shorter = "a shorter time span, or " if problem.time else ""
-    return (
-        f"{stuck} Check that the conditions do not contradict one another. If they are sound, try {shorter}"
-        "regions that follow any thin layer. With a network or optimizer of your own choice, try more "
-        "optimizer.steps, or the defaults."
-    )
+    return " ".join([stuck, *(text for text, applies in advice.items() if applies)])
 
 
 def _unidentified(setup: Setup, fit: Fit, estimate: ErrorEstimate) -> str | None:

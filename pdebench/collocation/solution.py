@@ -8,19 +8,21 @@ import numpy as np
 
 from pdebench.assembly.equations import Equations, Terms
 from pdebench.assembly.fit import Fit, physical
+from pdebench.assembly.weighting import natural_sizes
 from pdebench.errors import located
+from pdebench.estimates.pointwise import Comparison, PointErrors
 from pdebench.formulas.symbolic import evaluate, evaluate_columns
 from pdebench.geometry.draws import fixed_draw
 
-_CHUNK = 4096
+_CHUNK, _USUAL_POINTS = 4096, 64
 
 
 class FieldSolution:
     """Values outside the domain are nan."""
 
-    def __init__(self, equations: Equations, fit: Fit) -> None:
+    def __init__(self, equations: Equations, fit: Fit, comparison: Comparison | None) -> None:
         self.problem, self._equations, self._fit = equations.problem, equations, fit
-        self.model = fit.model
+        self.model, self._comparison = fit.model, comparison
 
     def __call__(self, points: Any) -> Any:
         """[points, unknowns], as a JAX function that can be differentiated and compiled."""
@@ -43,8 +45,28 @@ class FieldSolution:
 
     def evaluate(self, points: np.ndarray, formulas: Sequence[str] | None = None) -> np.ndarray:
         """[points, formulas]. The default formulas are the unknowns."""
+        return self._evaluate(self._fit, points, self._readouts(formulas))
+
+    def errors(self, points: np.ndarray, formulas: Sequence[str] | None = None) -> PointErrors:
+        """Of the same values. They are nan for a run that has had only one fit, or that is of format 1."""
+        readouts, comparison, problem = self._readouts(formulas), self._comparison, self.problem
+        values = self._evaluate(self._fit, points, readouts)
+        if not comparison:
+            return PointErrors(values, np.nan * values, np.zeros(values.shape, bool))
+        sizes = np.zeros(len(readouts[0].residuals))
+        for terms, part in zip(readouts, problem.interiors, strict=True):
+            usual = part.sample(_USUAL_POINTS, fixed_draw).points
+            known = problem.at(usual) | terms.solution_at(self._fit, usual)
+            sizes = np.maximum(
+                sizes, natural_sizes(self._equations, terms, known, self._fit.units.largest_scales)
+            )
+        with np.errstate(all="ignore"):
+            errors = comparison.errors(values, self._evaluate(comparison.coarser, points, readouts), sizes)
+            return PointErrors(values, errors, errors > comparison.tolerance * sizes)
+
+    def _readouts(self, formulas: Sequence[str] | None) -> list[Terms]:
         if formulas is None:
-            return self._evaluate(points, self._unknowns)
+            return self._unknowns
         readouts = []
         for region, scope in enumerate(self.problem.scopes):
             expressions = []
@@ -52,7 +74,7 @@ class FieldSolution:
                 with located(f"'{formula:.200}'"):
                     expressions.append(scope.scalar(formula))
             readouts.append(self._equations.readout(region, expressions))
-        return self._evaluate(points, readouts)
+        return readouts
 
     def residual(self, points: np.ndarray) -> np.ndarray:
         """The largest residual of the equations at each point."""
@@ -60,7 +82,9 @@ class FieldSolution:
         for region, inside in enumerate(
             self.problem.locate(points) == np.array(self._equations.regions)[:, None]
         ):
-            sizes[inside] = np.abs(self._in_region(self._equations.terms[region], points[inside])).max(axis=1)
+            sizes[inside] = np.abs(
+                self._in_region(self._fit, self._equations.terms[region], points[inside])
+            ).max(axis=1)
         return sizes
 
     @cached_property
@@ -70,20 +94,18 @@ class FieldSolution:
     def _somewhere(self, region: int) -> np.ndarray:
         return self.problem.interiors[region].sample(1, fixed_draw).points
 
-    def _evaluate(self, points: np.ndarray, readouts: list[Terms]) -> np.ndarray:
+    def _evaluate(self, fit: Fit, points: np.ndarray, readouts: list[Terms]) -> np.ndarray:
         points = np.asarray(points, float)
         regions = self.problem.locate(points)
         values = np.full((len(points), len(readouts[0].residuals)), np.nan)
         for region, terms in enumerate(readouts):
-            values[regions == region] = self._in_region(terms, points[regions == region])
+            values[regions == region] = self._in_region(fit, terms, points[regions == region])
         return values
 
-    def _in_region(self, terms: Terms, points: np.ndarray) -> np.ndarray:
-        fit, region, space = self._fit, terms.part.sides[0].region, self._equations.space_of([terms])
+    def _in_region(self, fit: Fit, terms: Terms, points: np.ndarray) -> np.ndarray:
         columns = np.empty((len(points), len(terms.residuals)))
         for start in range(0, len(points), _CHUNK):
             chunk = points[start : start + _CHUNK]
-            jets = fit.jets_at(region, space, chunk)
-            values = self.problem.at(chunk) | terms.varying(space, [jets], fit.constants)
+            values = self.problem.at(chunk) | terms.solution_at(fit, chunk)
             columns[start : start + _CHUNK] = evaluate_columns(terms.residuals, values, len(chunk))
         return columns

@@ -8,7 +8,6 @@ import numpy as np
 
 from pdebench.assembly.equations import Equations
 from pdebench.assembly.fit import Fit, Units
-from pdebench.assembly.pulses import find_pulses
 from pdebench.assembly.singularities import SingularitiesOf
 from pdebench.assembly.weighting import Weighting, unweighted
 from pdebench.estimates.estimate import Approximation, ErrorEstimate
@@ -37,13 +36,7 @@ class Assessor:
         problem, sampler = equations.problem, Sampler(equations, singularities, "sobol", SamplerOptions())
         counts = sampler.counts([_FRESH_POINTS / len(equations.regions) ** 0.5] * len(equations.regions))
         layers = sampler.in_all_layers(_LAYER_POINTS)
-        self.pulses = [find_pulses(problem, terms) for terms in equations.terms]
-        self.clouds = [
-            Cloud.joined([cloud, own.cloud]).with_measure(cloud.weights.sum()) if own.cloud else cloud
-            for cloud, own in zip(
-                sampler.graded(counts, rng, layers, chebyshev=True), self.pulses, strict=True
-            )
-        ]
+        self.clouds = sampler.graded(counts, rng, layers, chebyshev=True)
         self.even_clouds = sampler.plain(sampler.counts([512] * len(equations.regions)), rng)
         shares = np.array([problem.layout.measure(region) for region in equations.regions])
         shares /= shares.sum()

@@ -20,12 +20,15 @@ class ErrorEstimate:
     amplification: np.ndarray = field(default_factory=lambda: np.ones(1))
     misfits: np.ndarray = field(default_factory=lambda: np.zeros(1))  # by unknown, RMS from the readings
     covariance: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))  # of the inferred constants
+    # Rows of a time and the error made then that no refinement lowers; none if it is the residual throughout.
+    floors: np.ndarray = field(default_factory=lambda: np.zeros((0, 2)))
 
 
 @dataclass(frozen=True)
 class Approximation:
     fit: Fit
     estimate: ErrorEstimate
+    left_unstable: bool = False  # whether an unstable solution was met on the way to it
 
     def at_rounding_level(self, margin: float = 30.0) -> bool:
         return bool(self.estimate.residual <= margin * self.fit.units.rounding)

@@ -7,21 +7,17 @@ from typing import Any
 import numpy as np
 
 from pdebench.errors import InputError
-from pdebench.formulas.calculus import STEPS, derivative, mixed_derivative
+from pdebench.formulas.calculus import derivative
 from pdebench.formulas.interpreter import Function, Interpreter, describe_shape, shape_of
 from pdebench.formulas.symbolic import Expr, apply, constant, leaves, normal, symbol
 from pdebench.formulas.syntax import Call, Formula, canonical_name
 
 MAX_ORDER = 8
+Guard = Callable[[Expr, Expr], None]  # refuses to have an expression differentiated in a variable
 
 
 def _each(function: Callable[..., Expr], *values: Any) -> Any:
     return np.frompyfunc(function, len(values), 1)(*values)
-
-
-def _jumps_along(expression: Expr, variable: Expr) -> bool:
-    steps = leaves([expression], *STEPS)
-    return any(variable in leaves([step], "symbol") and not leaves([step], "field") for step in steps)
 
 
 class SymbolicScope(Interpreter):
@@ -32,14 +28,15 @@ class SymbolicScope(Interpreter):
         definitions: Mapping[str, Formula],
         coordinates: Sequence[str] = (),
         variables: Mapping[str, Any] | None = None,
+        guard: Guard | None = None,
     ) -> None:
-        self.coordinates = tuple(map(canonical_name, coordinates))
+        self._guard, self.coordinates = guard, tuple(map(canonical_name, coordinates))
         self._space = [symbol(name) for name in self.coordinates]
         super().__init__(definitions, {axis.payload: axis for axis in self._space} | dict(variables or {}))
 
     def with_variables(self, **variables: Any) -> "SymbolicScope":
         """These names take precedence over definitions."""
-        return SymbolicScope(self.definitions, self.coordinates, self.variables | variables)
+        return SymbolicScope(self.definitions, self.coordinates, self.variables | variables, self._guard)
 
     def with_normal(self, sign: int = 1) -> "SymbolicScope":
         return self.with_variables(normal=np.array([sign * normal(axis) for axis in range(len(self._space))]))
@@ -49,6 +46,10 @@ class SymbolicScope(Interpreter):
         if shape_of(value):
             raise InputError(f"'{formula}' is {describe_shape(shape_of(value))}, but must be a scalar")
         return value
+
+    def mixed_derivative(self, expression: Expr, orders: Sequence[int], names: Sequence[str]) -> Expr:
+        steps = [symbol(name) for name, order in zip(names, orders, strict=True) for _ in range(order)]
+        return reduce(self._differentiate, steps, expression)
 
     def _literal(self, number: float) -> Expr:
         return constant(number)
@@ -95,11 +96,8 @@ class SymbolicScope(Interpreter):
         entries = np.ravel(value)
         if variable in self._space and not along_normal and leaves(entries, "normal"):
             raise InputError("the normal has no derivative along a surface; differentiate before 'dn'")
-        if any(leaves([entry], "field") and _jumps_along(entry, variable) for entry in entries):
-            raise InputError(
-                f"a coefficient that jumps along {variable.payload} stands under a derivative, which would "
-                "lose the condition at the jump. State the pieces as 'regions', with 'interfaces'"
-            )
+        for entry in entries if self._guard else ():
+            self._guard(entry, variable)  # type: ignore[misc]
         result = _each(lambda entry: derivative(entry, variable), value)
         if any(sum(leaf.payload.orders) > MAX_ORDER for leaf in leaves(np.ravel(result), "field")):
             raise InputError(f"derivatives are limited to order {MAX_ORDER}")
@@ -112,8 +110,6 @@ class SymbolicScope(Interpreter):
         count = 1 if order is None else None if shape_of(order) else self._known(order)
         if count is None or count not in range(MAX_ORDER + 1):
             raise InputError(f"diff's order must be a whole number up to {MAX_ORDER}")
-        if not leaves(np.ravel(value), "field", "normal"):
-            return _each(lambda entry: mixed_derivative(entry, [variable], [int(count)]), value)
         return reduce(self._differentiate, [variable] * int(count), value)
 
     def _grad(self, value: Any, along_normal: bool = False) -> np.ndarray:

@@ -1,49 +1,108 @@
-"""Places along one variable that a formula singles out."""
+"""The operations by which a formula can change abruptly, and the places where they do.
+
+Sums and products of slowly varying terms vary slowly. So whatever is narrow in a formula, however it is
+written, lies where the argument of one of these operations passes through its critical range.
+"""
+
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from pdebench.formulas.symbolic import Expr, evaluate_columns, leaves, walk
+from pdebench.formulas.intervals import Bounds, Interval
+from pdebench.formulas.symbolic import Expr, apply, known_terms, leaves, walk
 
-_GRID = 1024
-
-
-def switches(expressions: list[Expr], axis: Expr, lower: float, upper: float) -> list[float]:
-    """Where a comparison, abs, min or max that depends on this axis alone passes to its other branch."""
-    found: list[float] = []
-    for node in leaves(expressions, "lt", "le", "gt", "ge", "min", "max", "abs", "sign"):
-        gap = node.arguments[0] - (node.arguments[1] if len(node.arguments) > 1 else 0)
-        if leaves([gap], "symbol", "field", "normal") == [axis]:
-            for place in _sign_changes(gap, axis, lower, upper):
-                if min(abs(place - other) for other in (lower, upper, *found)) > 1e-9 * (upper - lower):
-                    found.append(place)
-    return found
+_E_FOLDS, _STEP_WIDTH, _POLE_WIDTH = 8.0, 4.0, 3.0  # so much change within a box hides nothing
+_SATURATED = 18.0  # tanh is 1 to rounding beyond this
+_HIGH_POWER = 16
+_SECTIONS, _PASSES, _MOST_ZEROS = 16, 14, 2000
 
 
-def centres(expressions: list[Expr], axis: Expr, lower: float, upper: float) -> np.ndarray:
-    """The zeros of the terms that are linear in this axis, as x - 0.3 is. Pulses are written about them."""
-    linear: dict[Expr, None] = {}
-    for node in walk(expressions):
-        varying = [argument for argument in node.arguments if not argument.is_constant]
-        is_scaled = node.operation == "multiply" or (
-            node.operation == "divide" and node.arguments[1].is_constant
-        )
-        keeps_linear = node.operation in ("add", "subtract", "negative") or (is_scaled and len(varying) == 1)
-        if node is axis or (keeps_linear and all(argument in linear for argument in varying)):
-            linear[node] = None
-    first, last = evaluate_columns(linear, {axis: np.array([lower, upper])}, 2)
-    crosses = (first * last <= 0) & (first != last)
-    return np.unique(lower + (upper - lower) * (first / np.where(crosses, first - last, 1))[crosses])
+class Trigger(NamedTuple):
+    """A switch acts at the zeros of `gap`, a pole near them, a step where it is small, growth anywhere."""
+
+    kind: Literal["switch", "pole", "step", "growth"]
+    gap: Expr
+
+    def is_abrupt(self, gap: Interval) -> Any:
+        """Whether a few points of a box with these bounds could miss what happens in it."""
+        match self.kind:
+            case "switch":
+                return gap.changes_sign
+            case "pole":
+                return gap.width > _POLE_WIDTH * gap.least
+            case "step":
+                return (gap.width > _STEP_WIDTH) & (gap.least < _SATURATED)
+        return gap.width > _E_FOLDS
+
+    def is_singular(self, gap: Interval) -> Any:
+        """Whether the box may hold a place that no smaller box would resolve."""
+        return self.is_abrupt(gap) & (gap.least == 0) & (self.kind in ("switch", "pole"))
 
 
-def _sign_changes(gap: Expr, axis: Expr, lower: float, upper: float) -> list[float]:
-    def is_above(x: np.ndarray) -> np.ndarray:
-        return evaluate_columns([gap], {axis: x}, len(x))[:, 0] > 0
+@lru_cache(maxsize=4096)
+def trigger_of(node: Expr) -> Trigger | None:
+    if not node.arguments:
+        return None
+    a, b = node.arguments[0], node.arguments[-1]
+    match node.operation:
+        case "lt" | "le" | "gt" | "ge" | "min" | "max":
+            return Trigger("switch", a - b)
+        case "abs" | "sign":
+            return Trigger("switch", a)
+        case "floor":
+            return Trigger("switch", apply("sin", np.pi * a))
+        case "tanh" | "erf" | "erfc":
+            return Trigger("step", a)
+        case "exp" | "cosh" | "sinh":
+            return Trigger("growth", a)
+        case "power" if not b.is_constant or abs(b.payload) > _HIGH_POWER:
+            return Trigger("growth", b * apply("log", apply("abs", a)))
+        case "power" if b.payload < 0 or b.payload % 1:
+            return Trigger("pole", a)
+        case "divide" | "sqrt" | "log" | "log10" if not b.is_constant:
+            return Trigger("pole", b)
+        case "atan" | "asinh":
+            return Trigger("pole", 1 + a**2)
+        case "asin" | "acos":
+            return Trigger("pole", 1 - a**2)
+        case "tan":
+            return Trigger("pole", apply("cos", a))
+        case "atan2":
+            return Trigger("pole", apply("max", apply("abs", a), b))  # the distance from its cut
+    return None
 
-    grid = np.union1d(np.linspace(lower, upper, _GRID), centres([gap], axis, lower, upper))
-    cells = np.flatnonzero(np.diff(is_above(grid)))
-    left, right = grid[cells], grid[cells + 1]
-    for _ in range(48):
-        middle = (left + right) / 2
-        stays = is_above(middle) == is_above(left)
-        left, right = np.where(stays, middle, left), np.where(stays, right, middle)
-    return left.tolist()
+
+def triggers(expressions: list[Expr]) -> dict[Expr, Trigger]:
+    return {node: own for node in walk(expressions) if (own := trigger_of(node))}
+
+
+def switches(
+    expressions: list[Expr], axis: Expr, lower: float, upper: float, most: int = _MOST_ZEROS
+) -> list[float]:
+    """Where a switch that depends on this axis alone acts, unless it does so more than `most` times."""
+    others = {*leaves(expressions, "symbol", "normal")} - {axis}
+    found = (
+        _zeros(gap, term, axis, lower, upper)
+        for term in known_terms(expressions, others)
+        for gap in dict.fromkeys(own.gap for own in triggers([term]).values() if own.kind == "switch")
+    )
+    places, near = np.sort([p for own in found if len(own) <= most for p in own]), 1e-9 * (upper - lower)
+    return places[(np.diff(places, prepend=lower) > near) & (places < upper - near)].tolist()
+
+
+def _zeros(gap: Expr, term: Expr, axis: Expr, lower: float, upper: float) -> list[float]:
+    """Every change of sign that shows in `term`, however close to the next; none if there are thousands."""
+    starts, width = np.array([lower], float), upper - lower
+    for _ in range(_PASSES):
+        if width < 4 * _SECTIONS * np.spacing(np.abs(starts).max(initial=0)):
+            break
+        width /= _SECTIONS
+        starts = (starts[:, None] + width * np.arange(_SECTIONS)).ravel()
+        with np.errstate(all="ignore"):
+            bounds = Bounds({axis: Interval(starts - width / 4, starts + 1.25 * width)}, {gap})
+            starts = starts[bounds(gap).changes_sign & (bounds(term).width > 0)]
+        if not 0 < len(starts) < 4 * _MOST_ZEROS:
+            return []
+    runs = np.split(starts + width / 2, np.flatnonzero(np.diff(starts) > 16 * width) + 1)
+    return [float(run.mean()) for run in runs]

@@ -62,6 +62,7 @@ class Expr:
 
 
 Operand = Expr | float
+_SUMS = ("add", "subtract", "negative")
 _INTERNED: WeakValueDictionary[Hashable, Expr] = WeakValueDictionary()
 
 
@@ -141,6 +142,16 @@ def walk(roots: Iterable[Expr], known: Mapping[Expr, Any] | None = None) -> list
 
 def leaves(roots: Iterable[Expr], *kinds: str) -> list[Expr]:
     return [node for node in walk(roots) if node.operation in kinds]
+
+
+def summands(expression: Expr) -> list[Expr]:
+    """The terms of a sum, without their signs."""
+    terms, stack = dict[Expr, None](), [expression]
+    while stack:
+        if (node := stack.pop()) not in terms:
+            terms[node] = None
+            stack += node.arguments * (node.operation in _SUMS)
+    return [term for term in terms if term.operation not in _SUMS]
 
 
 def known_terms(roots: list[Expr], unknown: set[Expr]) -> list[Expr]:

@@ -5,16 +5,17 @@ from functools import partial
 import numpy as np
 
 from pdebench.errors import InputError
+from pdebench.geometry.details import Details
 from pdebench.geometry.draws import fixed_draw
 from pdebench.geometry.level import Level
 from pdebench.geometry.polyline import polyline
 from pdebench.geometry.shape import Chart, Placed, lengths, unit_vectors
 
-_GRID = 512
+_GRID, _STATIONS, _STATIONS_ON_LINE = 512, 48, 1 << 14
 _SHARP = 0.995  # the cosine between neighbouring normals below which a corner is looked for
 
 
-def curves(level: Level, lower: np.ndarray, upper: np.ndarray) -> list[Chart]:
+def curves(level: Level, lower: np.ndarray, upper: np.ndarray, details: Details) -> list[Chart]:
     """Contour lines on a grid that is finer from `lower` to `upper`, pulled onto the exact curve."""
     from contourpy import contour_generator
 
@@ -26,6 +27,8 @@ def curves(level: Level, lower: np.ndarray, upper: np.ndarray) -> list[Chart]:
         np.sort(np.append(f, c[(c < f[0] - space) | (c > f[-1] + space)]))
         for f, c, space in zip(fine.T, coarse.T, gap, strict=True)
     )
+    for grid in details.finer_grids(lower, upper, _GRID):
+        xs, ys = np.union1d(xs, grid[:, 0]), np.union1d(ys, grid[:, 1])
     values = level.values(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)).reshape(len(ys), -1)
     # Traced on the signs alone and in grid units, each vertex is the middle of the grid edge that it crosses.
     signs = np.ma.masked_array(np.where(values <= 0, -1.0, 1.0), np.isnan(values))
@@ -89,39 +92,47 @@ def _curve(level: Level, vertices: np.ndarray) -> Chart:
     return Chart(place, chords.kinks)
 
 
-def graphs(level: Level, lower: np.ndarray, upper: np.ndarray) -> list[Chart]:
+def graphs(level: Level, lower: np.ndarray, upper: np.ndarray, details: Details) -> list[Chart]:
     """One chart for the first, second, ... zero along the lines in each direction.
 
     Each surface point is left to the direction that meets it most squarely.
     """
     dimension = len(lower)
     lines = fixed_draw(1024 if dimension > 1 else 1, dimension - 1)
-    charts = []
-    for axis in range(dimension):
-        _, _, changes = _scan(level, lower, upper, axis, lines)
+    count, charts = _STATIONS if dimension > 1 else _STATIONS_ON_LINE, []
+    grid = np.vstack([np.linspace(lower, upper, count), *details.finer_grids(lower, upper, count)])
+    for axis, stations in enumerate(np.sort(grid, axis=0).T):
+        _, changes = _scan(level, lower, upper, axis, stations, lines)
         ranks = range(changes.sum(axis=1).max())
-        charts += [Chart(partial(_graph, level, lower, upper, axis, rank)) for rank in ranks]
+        charts += [Chart(partial(_graph, level, lower, upper, axis, stations, rank)) for rank in ranks]
     return charts
 
 
-def _scan(level: Level, lower: np.ndarray, upper: np.ndarray, axis: int, unit: np.ndarray) -> Placed:
-    """The lines' starting points, the stations along them, and where the sign changes between stations."""
+def _scan(
+    level: Level, lower: np.ndarray, upper: np.ndarray, axis: int, stations: np.ndarray, unit: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The lines' starting points, and where the sign changes between stations."""
     starts = lower + np.insert(unit, axis, 0, axis=1) * (upper - lower)
-    count = 48 if len(lower) > 1 else 1 << 14
-    stations = np.linspace(lower[axis], upper[axis], count)
+    count = len(stations)
     values = []
     for block in np.array_split(starts, 1 + len(starts) * count // 50_000):
         points = np.asfortranarray(block.repeat(count, axis=0))
         points[:, axis] = np.tile(stations, len(block))
         values.append(level.values(points).reshape(-1, count))
     inside = np.vstack(values) <= 0
-    return starts, stations, inside[:, 1:] != inside[:, :-1]
+    return starts, inside[:, 1:] != inside[:, :-1]
 
 
 def _graph(
-    level: Level, lower: np.ndarray, upper: np.ndarray, axis: int, rank: int, unit: np.ndarray
+    level: Level,
+    lower: np.ndarray,
+    upper: np.ndarray,
+    axis: int,
+    stations: np.ndarray,
+    rank: int,
+    unit: np.ndarray,
 ) -> Placed:
-    points, stations, changes = _scan(level, lower, upper, axis, unit)
+    points, changes = _scan(level, lower, upper, axis, stations, unit)
     rows, cells = np.nonzero(changes & (changes.cumsum(axis=1) == rank + 1))
     low, high = points[rows], points[rows]
     low[:, axis], high[:, axis] = stations[cells], stations[cells + 1]

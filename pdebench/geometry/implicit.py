@@ -7,6 +7,7 @@ from pdebench.formulas.calculus import STEPS
 from pdebench.formulas.scope import SymbolicScope
 from pdebench.formulas.symbolic import Expr, leaves, symbol
 from pdebench.geometry import contours
+from pdebench.geometry.details import Details
 from pdebench.geometry.draws import fixed_draw
 from pdebench.geometry.level import Level
 from pdebench.geometry.primitives import Box, Ellipsoid
@@ -16,7 +17,7 @@ from pdebench.geometry.shape import Difference, Intersection, Shape, Union
 class Implicit(Shape):
     """Where `level` is not positive. It means nothing outside the level's box."""
 
-    def __init__(self, level: Level, zeros: np.ndarray):
+    def __init__(self, level: Level, zeros: np.ndarray, details: Details):
         self.level = level
         self.lower, self.upper = level.lower, level.upper
         lower, upper = self.lower - 1e-3 * level.extent, self.upper + 1e-3 * level.extent
@@ -24,7 +25,9 @@ class Implicit(Shape):
             margin = np.maximum(0.2 * np.ptp(zeros, axis=0), 1e-4 * level.extent)
             lower, upper = zeros.min(axis=0) - margin, zeros.max(axis=0) + margin
             lower, upper = np.maximum(lower, self.lower), np.minimum(upper, self.upper)
-        self.charts = (contours.curves if self.dimension == 2 else contours.graphs)(level, lower, upper)
+        self.charts = (contours.curves if self.dimension == 2 else contours.graphs)(
+            level, lower, upper, details
+        )
 
     def contains(self, points: np.ndarray) -> np.ndarray:
         return self.level.values(points) <= 0
@@ -69,13 +72,13 @@ def _where_negative(formula: Expr, scope: SymbolicScope, lower: np.ndarray, uppe
     seeds = lower + fixed_draw(2048, len(lower)) * level.extent
     zeros, arrived = level.project(seeds, steps=40)
     zeros = zeros[arrived & Box(lower, upper).contains(zeros)]
-    inside = level.values(seeds) <= 0
+    details = Details(level)
     if fitted := _fitted_ellipsoid(level, zeros):
         for shape in (fitted, Difference([_everything(lower, upper), fitted])):
-            probes = np.vstack([seeds, fitted.center + (zeros - fitted.center) / 2])
-            if np.array_equal(shape.contains(probes), np.append(inside, level.values(probes[2048:]) <= 0)):
+            probes = np.vstack([seeds, details.probes, fitted.center + (zeros - fitted.center) / 2])
+            if np.array_equal(shape.contains(probes), level.values(probes) <= 0):
                 return shape
-    return Implicit(level, zeros)
+    return Implicit(level, zeros, details)
 
 
 def _half_space(level: Level) -> Shape | None:

@@ -9,7 +9,7 @@ from pdebench.geometry.cloud import Cloud
 from pdebench.geometry.draws import Draw
 from pdebench.geometry.holes import Hole, find_holes
 from pdebench.geometry.partition import HAIR, OUTSIDE, Partition
-from pdebench.geometry.pieces import Facing, sample_surface
+from pdebench.geometry.pieces import Arc, Facing, Piece, sample_surface
 from pdebench.geometry.shape import Shape
 from pdebench.geometry.volume import Volume
 
@@ -27,6 +27,7 @@ class Layout:
     def __init__(self, domain: Shape, regions: Sequence[Shape | None], hair: float = HAIR):
         self.domain, self.regions = domain, list(regions)
         self.partition = Partition(domain, regions, hair)
+        self.marks: dict[Arc, np.ndarray] = {}  # parameters at which labels have to be asked too
         self._volume = cache(lambda region: Volume(self.partition, region))
         self.boundary_pieces = lru_cache(maxsize=256)(self._select_boundary)
 
@@ -91,5 +92,10 @@ class Layout:
         return [
             (value, Facing(part, facing.sign))
             for facing in self._select_boundary(region, None)
-            for value, part in facing.piece.split(labelling)
+            for value, part in self._marked(facing.piece).split(labelling)
         ]
+
+    def _marked(self, piece: Piece) -> Piece:
+        if not isinstance(piece, Arc) or piece not in self.marks:
+            return piece
+        return piece.refined(np.add.outer(self.marks[piece], [-1e-12, 1e-12]).ravel())

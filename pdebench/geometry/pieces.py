@@ -38,9 +38,20 @@ class Arc:
     def at(self, parameters: np.ndarray) -> Cloud:
         return _placed(self.chart, parameters.reshape(-1, 1))
 
+    def mapped(self, unit: np.ndarray, is_exact: bool = False) -> Cloud:
+        """The arc as the image of the unit interval, with the length for each unit of it as weights."""
+        cloud, span = self.at(self.edges[0] + unit * np.ptp(self.edges)), np.ptp(self.edges)
+        return replace(cloud, weights=cloud.weights * span)
+
     @cached_property
     def nodes(self) -> np.ndarray:
         return self.at(self.edges).points
+
+    @property
+    def corners(self) -> np.ndarray:
+        """The parameters of its ends and kinks."""
+        kinks = self.chart.kinks
+        return np.r_[self.edges[[0, -1]], kinks[(self.edges[0] < kinks) & (kinks < self.edges[-1])]]
 
     @cached_property
     def box(self) -> tuple[np.ndarray, np.ndarray]:
@@ -127,6 +138,13 @@ class Sheet:
     survey: Cloud
     surveyed: int  # how many parameters were tried for the survey
     conditions: tuple[tuple[Labelling, int], ...] = ()
+
+    def mapped(self, unit: np.ndarray, is_exact: bool = False) -> Cloud:
+        """The whole chart. If `is_exact`, what lies outside the sheet has no weight."""
+        cloud = _placed(self.chart, unit)
+        for labelling, label in self.conditions if is_exact else ():
+            cloud = replace(cloud, weights=cloud.weights * (labelling(cloud.points, cloud.normals) == label))
+        return cloud
 
     def split(self, labelling: Labelling) -> list[tuple[int, "Sheet"]]:
         labels = labelling(self.survey.points, self.survey.normals)

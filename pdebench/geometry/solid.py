@@ -4,12 +4,16 @@ import io
 
 import numpy as np
 import shapely
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from pdebench.errors import InputError
+from pdebench.geometry.draws import fixed_draw
 from pdebench.geometry.primitives import Box
 from pdebench.geometry.shape import Chart, Placed, Shape, lengths
 
 MAX_TRIANGLES = 500_000
+_OVERLAP_PROBES = 50_000
 # Rays run askew, so that they miss the edges of meshes that follow the axes.
 _SHEAR = np.array([[1, 0, 0], [0, 1, 0], [0.0137**0.5 / 9, 0.0271**0.5 / 9, 1]])
 
@@ -42,12 +46,37 @@ class Solid(Shape):
 
     def _crossings(self, points: np.ndarray) -> np.ndarray:
         """How many triangles lie above each point."""
+        return np.bincount(self._above(points)[0], minlength=len(points))
+
+    def _above(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Pairs of a point and a triangle above it."""
         rows, triangles = self._shadows.query(shapely.points(points[:, :2]))
         x, y, z = (self._sheared[triangles] - points[rows, None]).T
         barycentric = x[[1, 2, 0]] * y[[2, 0, 1]] - x[[2, 0, 1]] * y[[1, 2, 0]]
         covers = (barycentric > 0).all(axis=0) | (barycentric < 0).all(axis=0)
         above = (barycentric * z).sum(axis=0) * barycentric[0] > 0
-        return np.bincount(rows[covers & above], minlength=len(points))
+        return rows[covers & above], triangles[covers & above]
+
+    def overlap(self, shells: np.ndarray) -> np.ndarray | None:
+        """A place where one shell, labelled by triangle, lies partly within another: no cavity, and no body."""
+        unit = fixed_draw(_OVERLAP_PROBES, 2)
+        points, normals, _ = self._surface(unit)
+        own = shells[
+            np.searchsorted(self._area_before[1:-1], unit[:, 0] * self._area_before[-1], side="right")
+        ]
+        count, holders = shells.max() + 1, []
+        for sign in (-1, 1):  # a face that only touches the other shell has one side outside it
+            rows, triangles = self._above(
+                self._along_rays(points + sign * 1e-7 * (self.upper - self.lower) * normals)
+            )
+            pairs, crossings = np.unique(rows * count + shells[triangles], return_counts=True)
+            holders.append(pairs[crossings % 2 == 1])
+        rows, others = np.divmod(np.intersect1d(*holders), count)
+        _, first, within = np.unique(own[rows] * count + others, return_index=True, return_counts=True)
+        beside, shell = np.divmod(np.setxor1d(*holders), count)
+        touching = np.bincount(own[beside[shell != own[beside]]], minlength=count)
+        is_partly = within < (np.bincount(own, minlength=count) - touching)[own[rows[first]]]
+        return points[rows[first[is_partly][0]]] if is_partly.any() else None
 
     def _surface(self, unit: np.ndarray) -> Placed:
         area = unit[:, 0] * self._area_before[-1]
@@ -77,9 +106,20 @@ def read_solid(data: bytes) -> Solid:
             f"the surface is open: {len(loose)} edges lack a neighbouring triangle, one at ({place}). "
             "Close the holes in a mesh tool, or export the solid again as a watertight mesh"
         )
-    triangles = vertices[faces]
-    spans = triangles[:, 1:] - triangles[:, :1]
-    return Solid(triangles[np.cross(spans[:, 0], spans[:, 1]).any(axis=1)])
+    spans = vertices[faces[:, 1:]] - vertices[faces[:, :1]]
+    kept = faces[np.cross(spans[:, 0], spans[:, 1]).any(axis=1)]
+    solid, shells = Solid(vertices[kept]), _shells(sides, len(vertices))[kept[:, 0]]
+    if shells.max() > 0 and (place := solid.overlap(shells)) is not None:
+        raise InputError(
+            f"two of its bodies overlap, for example at ({', '.join(f'{value:.6g}' for value in place)}). Merge "
+            "them in a mesh tool, or export each to a file of its own and join these with 'union'"
+        )
+    return solid
+
+
+def _shells(sides: np.ndarray, vertices: int) -> np.ndarray:
+    """By vertex, a label of its closed surface."""
+    return connected_components(coo_array((np.ones(len(sides)), sides.T), (vertices,) * 2), directed=False)[1]
 
 
 def _triangles(data: bytes) -> np.ndarray:

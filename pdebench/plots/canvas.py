@@ -4,6 +4,7 @@ import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ _STYLE: dict[Any, Any] = {
 # Margins in inches: an automatic layout would take longer than all the drawing.
 _LEFT, _BOTTOM, _TOP, _HEADING = 0.85, 0.55, 0.4, 0.3
 _LEGEND_ENTRIES = 14
+_WARNING = ContextVar("warning", default="")
 
 
 class Canvas:
@@ -40,6 +42,16 @@ class Canvas:
         axes = self._figure.add_axes(next(self._boxes), **options)
         axes.set(title=shortened(title, 56), xlabel=shortened(x, 50), ylabel=shortened(y, 44))
         return axes
+
+
+@contextmanager
+def stamped(warning: str) -> Iterator[None]:
+    """Every figure that is drawn meanwhile carries it, since a picture travels without its run."""
+    token = _WARNING.set(warning)
+    try:
+        yield
+    finally:
+        _WARNING.reset(token)
 
 
 @contextmanager
@@ -65,6 +77,8 @@ def canvas(
         figure.text(
             0.5, 1 - 0.1 / height, shortened(heading, int(11 * width)), ha="center", va="top", size=11
         )
+        if warning := _WARNING.get():
+            figure.text(0.1 / width, 1 - 0.1 / height, warning, va="top", size=11, color="C3", weight="bold")
         yield Canvas(figure, [(x / width, y / height, size[0] / width, size[1] / height) for x, y in corners])
         figure.savefig(path, dpi=100, pil_kwargs={"compress_level": 3})
 

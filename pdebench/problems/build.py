@@ -5,17 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from pdebench.errors import InputError, located
-from pdebench.formulas.calculus import derivative
-from pdebench.formulas.symbolic import ZERO, Expr, evaluate_columns, symbol
+from pdebench.formulas.symbolic import Expr
 from pdebench.geometry.build import build_shape
 from pdebench.geometry.draws import fixed_draw
 from pdebench.geometry.implicit import shape_from_test
 from pdebench.geometry.layout import Layout
 from pdebench.geometry.shape import Shape
+from pdebench.problems.anchors import anchors
+from pdebench.problems.jumps import Continuity
 from pdebench.problems.keys import ProblemKeys
 from pdebench.problems.loci import Span, describe_point, point_locus
 from pdebench.problems.parts import PartBuilder
-from pdebench.problems.problem import Condition, Measurements, Part, Problem, Side, highest_orders
+from pdebench.problems.problem import Condition, Measurements, Part, Problem, Side
 from pdebench.problems.selection import spatial_test
 from pdebench.problems.source import ProblemSource
 from pdebench.problems.statements import Statements
@@ -29,6 +30,10 @@ def build_problem(source: ProblemSource) -> Problem:
         statements = Statements(keys)
         time, layout = _time(statements), _layout(statements, source.files)
         exact, data = statements.exact, _measurements(statements, source.files)
+        readers = statements.scopes  # a result may be differentiated piece by piece
+        statements.guard(
+            [Continuity(layout, time, statements.variables, r).require for r in range(len(readers))]
+        )
         builder = PartBuilder(statements, layout, time)
         with located("infer"):
             guesses = [statements.shared.number(guess) for guess in keys.infer.values()]
@@ -40,7 +45,7 @@ def build_problem(source: ProblemSource) -> Problem:
             unknowns=statements.unknowns,
             layout=layout,
             region_names=tuple(statements.regions),
-            scopes=statements.scopes,
+            scopes=readers,
             parts=tuple(part for part in builder.parts(data) if part.conditions),
             exact_solution=exact,
             guesses=dict(zip(statements.inferred, guesses, strict=True)),
@@ -48,7 +53,8 @@ def build_problem(source: ProblemSource) -> Problem:
             hard=_hard(statements),
             label_boundary=builder.selection.label,
         )
-        pins = tuple(_pin(problem, statements, u) for u in range(len(keys.unknowns)) if _is_free(problem, u))
+        free = [u for u in range(len(keys.unknowns)) if anchors(problem, u, is_one_enough=True) == []]
+        pins = tuple(_pin(problem, statements, unknown) for unknown in free)
         return replace(problem, parts=problem.parts + pins, pins=pins)
 
 
@@ -114,29 +120,6 @@ def _hard(statements: Statements) -> dict[tuple[int, int], tuple[Expr, Expr]]:
                 formulas = statements.known(keys.lift, region), statements.known(keys.distance, region)
                 found[region, statements.check_unknown(name)] = formulas
     return found
-
-
-def _is_free(problem: Problem, unknown: int) -> bool:
-    """Whether adding one constant to the unknown everywhere changes no residual."""
-    if problem.time and any(
-        highest_orders(p.conditions, slice(-1, None)).get(unknown) for p in problem.interiors
-    ):
-        return False
-    rng = np.random.default_rng(0)
-    for part in reversed(problem.parts):
-        for condition in part.conditions:
-            values = [
-                f for f in condition.fields if f.payload.unknown == unknown and not any(f.payload.orders)
-            ]
-            change = sum((derivative(condition.residual, leaf) for leaf in values), ZERO)
-            if change is not ZERO:
-                cloud = part.sample(64, fixed_draw)
-                anything = {
-                    leaf: rng.uniform(1, 2) for leaf in (*condition.fields, *map(symbol, problem.guesses))
-                }
-                if evaluate_columns([change], problem.on(cloud) | anything, len(cloud)).any():
-                    return False
-    return True
 
 
 def _pin(problem: Problem, statements: Statements, unknown: int) -> Part:

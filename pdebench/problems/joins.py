@@ -125,4 +125,5 @@ class Joins:
 
         locus = through(self._time, partial(self._layout.boundary, region, keep=keep))
         sides = Side(region, region), Side(tag, image, shift)
-        return Part(statements.part_name(f"periodic_{name}", region), "periodic", sides, conditions, locus)
+        title = statements.part_name(f"periodic_{name}", region)
+        return Part(title, "periodic", sides, conditions, locus, keep)

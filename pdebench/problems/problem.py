@@ -17,6 +17,8 @@ from pdebench.problems.source import ProblemSource
 
 Kind = Literal["interior", "boundary", "interface", "periodic", "initial", "point", "data"]
 Locus = Callable[[int, Draw], Cloud]
+# With more shapes, or more pieces of surface, a global basis would take seconds just to give up.
+_MOST_SHAPES, _MOST_PIECES = 10, 48
 MEASURED = symbol("(measured)")  # a data part's readings, which its cloud holds in `extra`
 
 
@@ -62,7 +64,7 @@ class Part:
     sides: tuple[Side, ...]
     conditions: tuple[Condition, ...]
     locus: Locus
-    keep: Keep | None = None  # of a boundary part: the test that its points pass, unless all do
+    keep: Keep | None = None  # of a part on the boundary: the test that its points pass, unless all do
 
     def sample(self, count: int, draw: Draw) -> Cloud:
         """Points in all the variables, time included. A finite set is returned whole."""
@@ -110,6 +112,15 @@ class Problem:
     def is_partly_free(self) -> bool:
         """Whether some entry of `boundary` has no conditions."""
         return any(not entry.get("conditions") for entry in self.source.document.get("boundary") or [])
+
+    @property
+    def is_intricate(self) -> bool:
+        """Whether a plane domain has too many holes, edges and interfaces for a global basis to have a chance."""
+        partition = self.layout.partition
+        pieces = sum(map(len, partition.surfaces.values())) // 2  # each is listed from both sides
+        return len(self.coordinates) == 2 and (
+            len(partition.primitives) > _MOST_SHAPES or pieces > _MOST_PIECES
+        )
 
     @property
     def has_exact(self) -> bool:

@@ -1,14 +1,14 @@
 """The names in a problem file, and its equations read into conditions."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from pdebench.errors import InputError, located, suggestion
 from pdebench.formulas.interpreter import describe_shape, shape_of
-from pdebench.formulas.scope import SymbolicScope
+from pdebench.formulas.scope import Guard, SymbolicScope
 from pdebench.formulas.symbolic import ZERO, Expr, Field, field, leaves, symbol
 from pdebench.formulas.syntax import canonical_name, parse_equation
 from pdebench.problems.keys import ProblemKeys, RegionKeys
@@ -26,9 +26,14 @@ class Statements:
         self.variables = (*self.coordinates, "t") if keys.time else self.coordinates
         self.inferred = tuple(map(canonical_name, keys.infer))
         self._check_names()
-        self.scopes = tuple(self.scope(region) for region in range(len(self.regions)))
+        self.guard([None] * len(self.regions))
         self.shared = self._scope(keys.define, 0)
         self._check_definitions()
+
+    def guard(self, guards: Sequence[Guard | None]) -> None:
+        """By region: what has to pass before anything is differentiated."""
+        self._guards = guards
+        self.scopes = tuple(self.scope(region) for region in range(len(self.regions)))
 
     def scope(self, region: int, **variables: Expr) -> SymbolicScope:
         own = list(self.regions.values())[region].define
@@ -78,7 +83,7 @@ class Statements:
     def _scope(self, definitions: dict, region: int) -> SymbolicScope:
         symbols = {name: symbol(name) for name in (*self.variables, *self.inferred)}
         fields = {name: self.field(unknown, region) for unknown, name in enumerate(self.unknowns)}
-        return SymbolicScope(definitions, self.coordinates, symbols | fields)
+        return SymbolicScope(definitions, self.coordinates, symbols | fields, self._guards[region])
 
     def _residuals(self, text: str, scope: SymbolicScope) -> list[Expr]:
         left_tree, right_tree = parse_equation(text)
@@ -97,6 +102,8 @@ class Statements:
             raise InputError("'manufactured' needs the solution; add 'exact', or write the right side out")
         if {*leaves([left], "symbol")} & {*map(symbol, self.inferred)}:
             raise InputError("'manufactured' cannot use a constant in 'infer'; write the right side out")
+        for unknown, region, orders, _ in (leaf.payload for leaf in leaves([left], "field")):
+            self.scopes[region].mixed_derivative(exact[region][unknown], orders, self.variables)
         return with_solution(left, lambda region, unknown: exact[region][unknown])
 
     def _check_names(self) -> None:

@@ -9,6 +9,7 @@ from xml.sax.saxutils import escape
 import numpy as np
 
 from pdebench.errors import InputError, suggestion
+from pdebench.problems.loci import describe_point
 from pdebench.runs.solution import Solution
 from pdebench.runs.tables import csv_line
 from pdebench.tabular import read_chunks
@@ -32,15 +33,25 @@ def named_columns(solution: Solution, formulas: Sequence[str]) -> dict[str, str]
     return columns
 
 
-def write_csv(solution: Solution, points: BinaryIO, columns: dict[str, str], output: TextIO) -> None:
-    """A chunk at a time, so that the number of points does not matter to memory."""
+def write_csv(solution: Solution, points: BinaryIO, columns: dict[str, str], output: TextIO) -> list[str]:
+    """A chunk at a time, so that the number of points does not matter to memory. Gives the warnings."""
+    counts, worst = np.zeros(len(columns), int), dict[int, tuple[float, float, str]]()
     header = csv_line([*solution.variables, *columns])
     line = ",".join(["%.17g"] * (len(solution.variables) + len(columns))) + "\n"
     for chunk in read_chunks(points, solution.variables):
         places = np.column_stack([chunk[name] for name in solution.variables])
-        rows = np.hstack([places, solution.evaluate(places, list(columns.values()))])
-        output.write(header + line * len(rows) % tuple(rows.ravel().tolist()))
-        header = ""
+        values, errors, is_doubtful = solution.errors(places, list(columns.values()))
+        output.write(header + line * len(places) % tuple(np.hstack([places, values]).ravel().tolist()))
+        header, counts = "", counts + is_doubtful.sum(axis=0)
+        for column in np.flatnonzero(is_doubtful.any(axis=0)).tolist():
+            row = np.where(is_doubtful, errors, 0)[:, column].argmax()
+            found = errors[row, column], values[row, column], describe_point(solution.variables, places[row])
+            worst[column] = max(found, worst.get(column, found))
+    return [
+        f"'{list(columns)[column]}' cannot be vouched for at {counts[column]} point(s). At {place} it is "
+        f"{value:.6g}, and may be off by {error:.2g} or more. If a smaller tol does not help, it is singular there"
+        for column, (error, value, place) in worst.items()
+    ]
 
 
 def write_vtk(

@@ -12,6 +12,11 @@ from pdebench.runs.folder import FORMAT
 from pdebench.version import __version__
 
 Report = dict[str, Any]
+_ERRORS = {
+    "estimated_error": "estimated error",
+    "estimated_largest_error": "at worst, about",
+    "relative_l2": "relative L2 error",
+}
 
 
 def is_usable(report: Report) -> bool:
@@ -66,9 +71,11 @@ def report_text(report: Report) -> str:
         value, spread = found["value"], found["standard_error"]
         shown = "undetermined" if value is None else f"{value:.8g}"
         lines.append((name, shown + (" (no standard error)" if spread is None else f" +- {spread:.2g}")))
-    for key, title in (("estimated_error", "estimated error"), ("relative_l2", "relative L2 error")):
+    for key, title in _ERRORS.items():
         if report.get(key) is not None:
-            lines.append((title, f"{report[key]:.2e}"))
+            place = report["largest_error_at"].items() if key == "estimated_largest_error" else ()
+            near = ", ".join(f"{name} = {value:.4g}" for name, value in place)
+            lines.append((title, f"{report[key]:.2e}" + f" (near {near})" * bool(near)))
     if seconds := report.get("seconds"):
         lines.append(("seconds", "{total:.1f} (compile {compile:.1f}, solve {solve:.1f})".format(**seconds)))
     lines += [("note", note) for note in report.get("notes", [])]

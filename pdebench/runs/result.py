@@ -92,10 +92,11 @@ class Result:
         if not self.job.settings.plots:
             return
         try:
+            from pdebench.plots.canvas import stamped
             from pdebench.plots.run import plot_run
 
             folder.plots.mkdir(exist_ok=True)
-            with double_precision(self.job.source):
+            with double_precision(self.job.source), stamped("" if self.usable else self.status.upper()):
                 plot_run(folder.plots, self.restored, self.history, self.figures, self.report)
         except Exception as error:  # a picture is never worth the result
             self.report["notes"].append(f"Some plots could not be drawn: {error!r}")

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pdebench.errors import InputError
+from pdebench.estimates.pointwise import PointErrors
 
 if TYPE_CHECKING:
     import jax
@@ -36,6 +37,12 @@ class Solution:
         array = np.asarray(points, np.float64)
         values = self._field.evaluate(self._rows(array), None if formulas is None else list(formulas))
         return values.reshape(*array.shape[:-1], values.shape[-1])
+
+    def errors(self, points: ArrayLike, formulas: Sequence[str] | None = None) -> PointErrors:
+        """The same `values`, their estimated `errors`, and whether each `is_doubtful`."""
+        array = np.asarray(points, np.float64)
+        found = self._field.errors(self._rows(array), None if formulas is None else list(formulas))
+        return PointErrors(*(own.reshape(*array.shape[:-1], own.shape[-1]) for own in found))
 
     def _rows(self, points: Any) -> Any:
         if points.shape[-1:] != (len(self.variables),):

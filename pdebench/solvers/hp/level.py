@@ -9,7 +9,6 @@ import numpy as np
 from pdebench.assembly.sites import Iterate, Origin
 from pdebench.assembly.sizes import region_factors
 from pdebench.patches.tiling import Tiling
-from pdebench.solvers.hp.freedom import lacks_condition
 from pdebench.solvers.hp.indicators import Indicators, indicators_of
 from pdebench.solvers.hp.inference import Inference
 from pdebench.solvers.hp.misfits import misfits_of
@@ -40,7 +39,6 @@ class Level:
     remainder: float = 0.0  # and from its root
     effectivity: float = math.inf  # the error for each unit of the indicators; unknown before a refinement
     is_confirmed: bool = False  # whether two refinements have shown it
-    lacks_condition: bool = False
 
     @property
     def error(self) -> float:
@@ -95,9 +93,7 @@ def solve_level(space: Space, start: Iterate, scales: np.ndarray, origin: Origin
 
     found = newton(move, None, _MOST_STEPS, _RISES_OF_INFERENCE if infers else _RISES)
     level, remainder = found or (None, 0.0)
-    if level:
-        is_lacking = not origin.share and lacks_condition(space, level.iterate, origin)
-        level = replace(level, remainder=remainder, lacks_condition=is_lacking)
+    level = level and replace(level, remainder=remainder)
     return Attempt(level, len(works), sum(works))
 
 

@@ -14,7 +14,7 @@ _FREE = 2e7  # a solution that responds more is free; a beam 1,000 times as long
 
 
 def is_undetermined(level: Level) -> bool:
-    return level.indicators.response > _FREE or level.lacks_condition
+    return level.indicators.response > _FREE
 
 
 def approximation(formulation: Formulation, level: Level) -> Approximation:

@@ -16,6 +16,7 @@ from pdebench.assembly.sites import Iterate, Origin
 from pdebench.estimates.assessor import block_rms
 from pdebench.estimates.estimate import Approximation
 from pdebench.patches.tiling import Tiler, Tiling
+from pdebench.posedness.symbols import excitation
 from pdebench.solvers.hp.level import Level, solve_level
 from pdebench.solvers.hp.marking import refined
 from pdebench.solvers.hp.report import approximation, is_undetermined
@@ -67,7 +68,6 @@ class HpStage(Stage[HpState]):
 
     def __init__(self, setup: Setup, gigaflops: float, most_steps: int | None) -> None:
         self._setup, self._gigaflops, self._most_steps = setup, gigaflops, most_steps or math.inf
-        self._constants = np.array([*setup.equations.problem.guesses.values()])
 
     @cached_property
     def _first_patches(self) -> tuple[Tiler, Tiling]:
@@ -151,8 +151,8 @@ class HpStage(Stage[HpState]):
         self, state: HpState, space: Space, start: Iterate | None, load: float, coarser: Level | None = None
     ) -> tuple[HpState, bool]:
         """With the level at this load, if there is one. Without a `start` it is the origin."""
-        origin = Origin(state.offsets, self._constants, 1 - load)
-        start = start or level_iterate(space, state.offsets, self._constants)
+        origin = Origin(state.offsets, self._constants(state), 1 - load)
+        start = start or level_iterate(space, state.offsets, origin.constants)
         scales = state.level.indicators.deviations if state.level else np.ones(len(state.offsets))
         level, steps, work = solve_level(
             space, start, scales, origin, self._setup.equations.is_linear or load == _FIRST_LOAD
@@ -178,11 +178,25 @@ class HpStage(Stage[HpState]):
         )
         return state, True
 
+    def _constants(self, state: HpState) -> np.ndarray:
+        """The global basis has tried several guesses."""
+        if state.guess and state.guess.estimate.residual < _RESOLVED:
+            return state.guess.fit.constants
+        return np.array([*self._setup.equations.problem.guesses.values()])
+
     def _first(self, state: HpState) -> HpState:
         tiling = self._first_patches[1]
         space = Space(self.formulation, tiling, np.full(len(tiling), self.formulation.least_degree + 1))
         state, is_linear = replace(state, first_count=len(tiling)), self._setup.equations.is_linear
-        if not is_linear and state.guess and state.guess.estimate.numerical < _GOOD_GUESS:
+        # Where there may be several solutions, the origin's branch may be an unstable one.
+        if (
+            not is_linear
+            and state.guess
+            and (
+                state.guess.estimate.numerical < _GOOD_GUESS
+                or excitation(self._setup.equations, state.guess.fit).rate
+            )
+        ):
             state, holds = self._guessed(state, space)
             if holds:
                 return state

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pdebench.assembly.equations import Equations, Terms
-from pdebench.assembly.pulses import Pulses
+from pdebench.assembly.stops import stops_along
 from pdebench.bases.slabs import Cells
-from pdebench.formulas.switches import switches
 from pdebench.formulas.symbolic import Expr, Field, field
 from pdebench.geometry.draws import fixed_draw
 from pdebench.problems.problem import MEASURED, Condition, Kind, Side, highest_orders
@@ -17,6 +16,7 @@ from pdebench.sampling.surface import surface_of
 
 _SURVEY = 256
 _FEWEST_CELLS = 4
+_SHORTEST = 1e-12  # of the span; a narrow start needs shorter slabs, as far as t has digits for them
 
 
 class PointCondition(NamedTuple):
@@ -45,11 +45,19 @@ def _distinct(places: np.ndarray) -> np.ndarray:
 
 
 class Line:
-    def __init__(self, equations: Equations, pulses: list[Pulses]) -> None:
+    def __init__(self, equations: Equations) -> None:
         self.equations, problem = equations, equations.problem
         (low, self.start), (high, self.end) = problem.bounds()
         self.length = high - low
         self.initial = [terms for terms in equations.terms if terms.part.kind == "initial"]
+        self.starts_narrow = any(
+            own and len(own.cloud)
+            for terms, own in zip(equations.terms, equations.surveys, strict=True)
+            if terms in self.initial
+        )
+        self.shortest = _SHORTEST * (
+            max(abs(self.start), 1e-9 * self.end) if self.starts_narrow else self.end - self.start
+        )
         self.point_conditions = [
             PointCondition(terms, place, normal)
             for terms in equations.terms
@@ -57,29 +65,31 @@ class Line:
             for cloud in [terms.part.sample(_SURVEY, fixed_draw)]
             for place, normal in np.unique(np.c_[cloud.points[:, 0], cloud.normals], axis=0)
         ]
-        residuals = [residual for terms in equations.terms for residual in terms.residuals]
-
-        def breaks(axis: int, first: float, last: float) -> list[float]:
-            around = [edge for own in pulses for edge in own.edges[axis] if first < edge < last]
-            return switches(residuals, problem.symbols[axis], first, last) + around
-
         walls = [surface_of(problem, r, _SURVEY, fixed_draw).points[:, 0] for r in equations.regions]
         self.fixed_edges = _distinct(
-            np.concatenate([*walls, [post.place for post in self.point_conditions], breaks(0, low, high)])
+            np.concatenate(
+                [
+                    *walls,
+                    [post.place for post in self.point_conditions],
+                    stops_along(equations, 0, without="initial"),
+                ]
+            )
         )
-        self.fixed_times = _distinct(np.array([self.start, *breaks(1, self.start, self.end), self.end]))
+        self.fixed_times = _distinct(np.array([self.start, *stops_along(equations, 1), self.end]))
         self.joins, self.handovers = cache(self._joins), cache(self._handovers)
 
     def first_cells(self) -> Cells:
-        left, right = self.fixed_edges[:-1], self.fixed_edges[1:]
+        """They meet where the start needs it too. Later ones need not."""
+        edges = _distinct(np.r_[self.fixed_edges, stops_along(self.equations, 0)])
+        left, right = edges[:-1], edges[1:]
         regions = self.equations.problem.layout.locate((left + right)[:, None] / 2)
         stretches = Cells(*(column[regions >= 0] for column in (left, right, regions)))
-        return self.respaced(stretches, np.full(len(stretches.left), np.inf))
+        return self.respaced(stretches, np.full(len(stretches.left), np.inf), edges)
 
-    def respaced(self, cells: Cells, widths: np.ndarray) -> Cells:
+    def respaced(self, cells: Cells, widths: np.ndarray, fixed: np.ndarray) -> Cells:
         """New cells of about the `widths` that are wanted in the place of each old one."""
         needs = cells.widths / np.minimum(widths, self.length / _FEWEST_CELLS)
-        stretches, pieces = np.searchsorted(self.fixed_edges, cells.left, side="right"), []
+        stretches, pieces = np.searchsorted(fixed, cells.left, side="right"), []
         for stretch in np.unique(stretches):
             own = np.flatnonzero(stretches == stretch)
             counted = np.r_[0, np.cumsum(needs[own])]

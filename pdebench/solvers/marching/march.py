@@ -1,6 +1,6 @@
 """One pass through the time, slab by slab: a first guess, Newton's method, and the next slab's shape."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from pdebench.heartbeat import beat
 from pdebench.linalg.chain import ChainFactor
 from pdebench.solvers.correctors import corrected
 from pdebench.solvers.marching.line import Line
-from pdebench.solvers.marching.shaping import SHORTEST, next_shape
+from pdebench.solvers.marching.shaping import next_shape
 from pdebench.solvers.marching.slab import Slab
 from pdebench.solvers.newton import Move, newton
 
@@ -22,6 +22,12 @@ _ROUND_GIGAFLOPS = 30.0
 _FEWEST_SLABS = 8
 _MOST_FAILURES = 40  # tries in a row
 _MOST_ENTRIES = 30_000_000  # of one slab's Jacobian
+# Of an unknown's scale over all the time: below the first a slab has units of its own; the second is for zeros.
+_SMALL, _FROM_REST = 1e-3, 1.0
+_LEAST_INERTIA = 0.1  # a first slab with less would let a narrow start diffuse away unseen
+_MOST_E_FOLDS = 400.0
+_LEAST_SPREAD = 1e-2  # of an unknown's level, or its rounding would be resolved
+_OUTGROWN, _RESCALINGS = 100.0, 8  # a slab that leaves its units so far behind is solved again
 _OVERHEAD = 0.15  # gigaflops that stand for the rest of a Newton step
 
 
@@ -30,6 +36,18 @@ class SolvedSlab(NamedTuple):
     parameters: np.ndarray
     misfit: float  # the root mean square over the line
     inverse_norm: float  # of the triangular factor: how much error a unit of misfit may stand for
+    units: Units | None = None  # its own, where the solution is far from its usual size
+
+    def fit(self, units: Units) -> Fit:
+        return Fit(self.model, self.parameters, self.units or units)
+
+    def parameters_in(self, units: Units) -> np.ndarray:
+        own, regions = self.units or units, self.model.cells.region
+        coefficients = (
+            self.parameters.reshape(self.model.shape) * (own.scales / units.scales)[regions, :, None, None]
+        )
+        coefficients[..., 0, 0] += ((own.offsets - units.offsets) / units.scales)[regions]
+        return coefficients.ravel()
 
 
 @dataclass(frozen=True)
@@ -58,6 +76,7 @@ class March:
     units: Units
     digits: float
     guide: Fit | None  # a coarser solution for all times
+    growth: float  # the rate at which disturbances may grow
 
     @property
     def degrees(self) -> tuple[int, int]:
@@ -73,8 +92,9 @@ class March:
         spent, tries, failures, is_stuck = 0.0, 0, 0, False
         while now < self.line.end and (failures or spent < _ROUND_GIGAFLOPS) and not is_stuck:
             beat()
-            before = Fit(slabs[-1].model, slabs[-1].parameters, self.units) if slabs else None
-            solved, cells, duration, work = self._attempt(before, now, cells, duration)
+            before = slabs[-1].fit(self.units) if slabs else None
+            with np.errstate(all="ignore"):
+                solved, cells, duration, work = self._attempt(before, now, cells, duration)
             spent, tries, failures = spent + work, tries + 1, 0 if solved else failures + 1
             if solved:
                 slabs.append(solved)
@@ -82,7 +102,7 @@ class March:
             is_stuck = (
                 failures > _MOST_FAILURES
                 or len(cells.left) > most_cells
-                or duration < SHORTEST * self._longest
+                or duration < self.line.shortest / _FEWEST_SLABS
             )
         return Pass(
             now, cells, duration, slabs, march.iteration + tries, march.gigaflops + spent, bool(is_stuck)
@@ -99,20 +119,74 @@ class March:
         end = stop if steps <= 1 else start + (stop - start) / steps
         slabs, unknowns = np.zeros(len(cells.left), int), self.units.scales.shape[1]
         model = SlabModel(np.array([start, end]), slabs, cells, self.degrees, unknowns)
-        slab = Slab(line, model, self.units, before)
-        with np.errstate(all="ignore"):
-            (parameters, residuals, factor), work = _solved(slab, self._guess(slab, before), 10**-self.digits)
+        units, work = self._units_at(before, model), 0.0
+        for _ in range(_RESCALINGS):
+            slab = Slab(line, model, units, before)
+            (parameters, residuals, factor), more = _solved(
+                slab, self._guess(slab, units, before), 10**-self.digits
+            )
+            work, growth = work + more, np.abs(parameters.reshape(model.shape)).max(axis=(0, 2, 3))
+            if (units is self.units and not factor) or (factor and growth.max() < _OUTGROWN):
+                break
+            units = self._scaled(
+                units.offsets, units.scales * (np.maximum(growth, 1) if factor else _OUTGROWN)
+            )
         if factor is None:
             return Try(None, cells, (end - start) / 3, work)
-        fit, misfits = Fit(model, parameters, self.units), slab.misfits(residuals)
-        is_good, cells, duration = next_shape(line, fit, misfits, 10**-self.digits)
+        if not before and line.starts_narrow and slab.least_inertia < _LEAST_INERTIA:
+            return Try(None, cells, (end - start) * max(slab.least_inertia, 1e-3), work)
+        fit, misfits = Fit(model, parameters, slab.units), slab.misfits(residuals)
+        is_good, cells, duration = next_shape(line, fit, misfits, 10**-self.digits, self.units)
         noise = np.random.default_rng(0).normal(size=(len(slabs), model.size // len(slabs)))
         inverse_norm = np.linalg.norm(factor.back_substitute(noise)) / np.linalg.norm(noise)
         misfit = np.sqrt(model.cells.widths @ misfits**2 / line.length)
-        solved = SolvedSlab(model, parameters, float(misfit), float(inverse_norm))
+        solved = SolvedSlab(
+            model,
+            parameters,
+            float(misfit),
+            float(inverse_norm),
+            None if slab.units is self.units else slab.units,
+        )
         return Try(solved if is_good else None, cells, duration, work)
 
-    def _guess(self, slab: Slab, before: Fit | None) -> np.ndarray:
+    def _units_at(self, before: Fit | None, model: SlabModel) -> Units:
+        """Errors grow with the solution, so each slab's are held against the size that it has reached."""
+        # A solution that has decayed is followed down only as far as it may grow again.
+        regrowth = np.exp(min(self.growth * (self.line.end - model.times[0]), _MOST_E_FOLDS))
+        if before and before.units is self.units and regrowth < 1 / _SMALL:
+            return self.units
+        places = model.cells.places(np.linspace(-0.9, 0.9, 7))
+        values = np.concatenate(
+            [
+                self._start_values(before, region, np.c_[own, np.full(len(own), model.times[0])])
+                for region in self.line.equations.regions
+                for own in [places[model.cells.region == region].ravel()]
+            ]
+        )
+        means, spreads = values.mean(axis=0), np.ptp(values, axis=0) / 2
+        sizes = np.maximum(spreads, np.minimum(_LEAST_SPREAD * np.abs(means), self.units.largest_scales))
+        sizes = np.maximum(
+            sizes,
+            np.minimum(before.units.largest_scales, self.units.largest_scales / regrowth) if before else 0,
+        )
+        # An unknown that starts from nothing keeps pace with the others.
+        shares = sizes / self.units.largest_scales
+        shares = np.where(shares > 0, shares, shares.max() or _FROM_REST)
+        return self._scaled(
+            np.broadcast_to(means, self.units.offsets.shape),
+            shares * np.ones_like(self.units.scales) * self.units.largest_scales,
+        )
+
+    def _scaled(self, offsets: np.ndarray, scales: np.ndarray) -> Units:
+        shares = scales / self.units.largest_scales
+        if not (is_off := (shares < _SMALL) | (shares > _OUTGROWN)).any():
+            return self.units
+        offsets, scales = (
+            np.where(is_off, *pair) for pair in ((offsets, self.units.offsets), (scales, self.units.scales))
+        )
+        return replace(self.units, offsets=offsets, scales=scales)
+
+    def _guess(self, slab: Slab, units: Units, before: Fit | None) -> np.ndarray:
         """The values at the slab's start, plus whatever change the guide shows."""
         model, stencil = slab.model, slab.stencil
         patches, unknowns, across, along = model.shape
@@ -122,19 +196,27 @@ class March:
             inside, bottom = (
                 slab.points[own, spot].reshape(-1, 2) for spot in (stencil.inside, stencil.bottom)
             )
-            first = before.outputs(region, bottom) if before else self._initial_values(region, bottom)
-            if self.guide:
+            first = (self._start_values(before, region, bottom) - units.offsets[region]) / units.scales[
+                region
+            ]
+            if self.guide and units is self.units:  # it is too coarse for smaller ones
                 first = first - self.guide.outputs(region, bottom)
                 values[own] = self.guide.outputs(region, inside).reshape(-1, across, along, unknowns)
             values[own] += first.reshape(-1, across, 1, unknowns)
         return (values.reshape(patches, -1, unknowns).transpose(0, 2, 1) @ stencil.fitting).ravel()
 
-    def _initial_values(self, region: int, points: np.ndarray) -> np.ndarray:
-        offsets, scales = self.units.offsets[region], self.units.scales[region]
-        values = self.guide.outputs(region, points) if self.guide else np.zeros((len(points), len(scales)))
+    def _start_values(self, before: Fit | None, region: int, points: np.ndarray) -> np.ndarray:
+        if before:
+            return before.values(region, points)
+        values = (
+            self.guide.values(region, points)
+            if self.guide
+            else np.tile(self.units.offsets[region], (len(points), 1))
+        )
         for unknown, value in filter(None, (c.dirichlet for c in self.line.initial[region].part.conditions)):
-            given = evaluate_columns([value], self.line.equations.problem.at(points), len(points))[:, 0]
-            values[:, unknown] = (given - offsets[unknown]) / scales[unknown]
+            values[:, unknown] = evaluate_columns(
+                [value], self.line.equations.problem.at(points), len(points)
+            )[:, 0]
         return values
 
 

@@ -59,7 +59,7 @@ class Slab:
     """Rows run over the groups, then their patches, points and conditions."""
 
     def __init__(self, line: Line, model: SlabModel, units: Units, before: Fit | None) -> None:
-        self.model, self._line, self._space = model, line, line.equations.space
+        self.model, self.units, self._line, self._space = model, units, line, line.equations.space
         self.stencil = stencil_of(model.degrees, self._space)
         cells, (start, end) = model.cells, model.times
         times = start + (end - start) * (self.stencil.points[:, 1] + 1) / 2
@@ -74,6 +74,7 @@ class Slab:
             own for own in self._all_groups(cells, before) if own.cells.size and own.terms.residuals
         ]
         self._weights: list[np.ndarray] = []  # by group: [patches, points, conditions]
+        self.least_inertia = 1.0  # of any patch: the share of its terms that are derivatives in time
 
     def _group(
         self, terms: Terms, cells: Any, *spots: slice, normal: float = 0.0, given: Any = 0.0
@@ -153,6 +154,7 @@ class Slab:
             self._weights.append(
                 np.repeat(weights[:, None], group.spots[0].stop - group.spots[0].start, axis=1)
             )
+        self.least_inertia = float(inertia.min())
 
     def residuals(self, parameters: np.ndarray) -> np.ndarray:
         return np.concatenate(

@@ -13,6 +13,7 @@ from pdebench.assembly.scaling import measured_units, mismatch
 from pdebench.bases.slabs import SlabModel
 from pdebench.estimates.assessor import Snapshot
 from pdebench.estimates.estimate import Approximation
+from pdebench.posedness.symbols import excitation
 from pdebench.schema import Schema
 from pdebench.solvers.marching.line import Line
 from pdebench.solvers.marching.march import March, Pass
@@ -23,6 +24,11 @@ from pdebench.solvers.stage import Stage, StageState, Summary, summary_on
 _FIRST_DIGITS, _MOST_ADDED_DIGITS, _MOST_DIGITS = 4.0, 4.0, 12.0
 # A pass that takes this share of the budget, and this multiple of the one before, has met a travelling kink.
 _OVERRUN_SHARE, _OVERRUN_FACTOR = 0.25, 30.0
+_SINGULAR = 1e10  # a slab that amplifies a misfit more leaves something free
+_FAILED, _LEAST_SCALE = (
+    1.0,
+    1e-3,
+)  # the estimate of a useless pilot, and the share of its level that a scale then has
 _CHEAP = 10.0  # gigaflops. After a dearer first pass, the second is there only to check it
 
 
@@ -41,6 +47,7 @@ class Effort(NamedTuple):
 class MarchingState(StageState):
     units: Units
     march: Pass | None = None  # None once there is to be no other
+    growth: float = 0.0  # the rate at which disturbances may grow
     digits: float = _FIRST_DIGITS
     guide: Fit | None = None  # the pass before
     last_pass: Effort = Effort(_FIRST_DIGITS, 0.0)
@@ -57,11 +64,15 @@ class MarchingStage(Stage[MarchingState]):
 
     @cached_property
     def _line(self) -> Line:
-        return Line(self._setup.equations, self._setup.assessor.pulses)
+        return Line(self._setup.equations)
 
     def start(self, guess: Approximation | None) -> MarchingState:
         pilot = guide(self._setup, guess)
-        state = MarchingState(pilot=pilot, loss=pilot.estimate.residual**2, units=pilot.fit.units)
+        units, equations = pilot.fit.units, self._setup.equations
+        if pilot.estimate.numerical > _FAILED:  # it may have missed all that moves an unknown
+            units = replace(units, scales=np.maximum(units.scales, _LEAST_SCALE * np.abs(units.offsets)))
+        growth = excitation(equations, pilot.fit).usual_rate if equations.is_linear else 0.0
+        state = MarchingState(pilot=pilot, loss=pilot.estimate.residual**2, units=units, growth=growth)
         return self._with_pass(state, _FIRST_DIGITS)
 
     def is_finished(self, state: MarchingState) -> bool:
@@ -109,22 +120,31 @@ class MarchingStage(Stage[MarchingState]):
         return state
 
     def _march(self, state: MarchingState) -> March:
-        return March(self._line, state.units, state.digits, state.guide)
+        return March(self._line, state.units, state.digits, state.guide, state.growth)
 
     def _with_pass(self, state: MarchingState, digits: float) -> MarchingState:
         state = replace(state, digits=min(digits, _MOST_DIGITS))
         return replace(state, march=self._march(state).begun())
 
     def _assessed(self, state: MarchingState, march: Pass) -> MarchingState:
-        models, parameters, misfits, inverse_norms = zip(*march.slabs, strict=True)
+        models, _, misfits, inverse_norms, _ = zip(*march.slabs, strict=True)
         model = SlabModel.stacked(list(models))
-        fit = Fit(model, np.concatenate(parameters), state.units)
+        fit = Fit(
+            model, np.concatenate([slab.parameters_in(state.units) for slab in march.slabs]), state.units
+        )
         loss = float(np.average(np.square(misfits), weights=np.diff(model.times)))
-        # A missing condition makes every slab ill-conditioned. A few are so only for their narrow patches.
+        # A few slabs are ill-conditioned only for their narrow patches.
         amplification = np.median(inverse_norms) * state.units.largest_scales
         earlier = [self._discounted(last, state, fit, loss) for last in state.snapshots]
         estimate, snapshots = self._setup.assessor.assess(
             fit, earlier, None, model.size, amplification, loss**0.5
+        )
+        own_units = [slab.units or state.units for slab in march.slabs]
+        roundings = [own.rounding * (own.scales / state.units.scales).min() for own in own_units]
+        estimate = replace(
+            estimate,
+            undetermined=bool(np.median(inverse_norms) > _SINGULAR),
+            floors=np.c_[model.times[1:], roundings],
         )
         if not state.snapshots:  # one pass alone says nothing of how its errors grow
             estimate = replace(estimate, total=max(estimate.total, 1), numerical=max(estimate.numerical, 1))

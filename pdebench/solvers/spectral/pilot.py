@@ -11,38 +11,95 @@ from pdebench.bases.families import Polynomials
 from pdebench.bases.spectral import SpectralModel
 from pdebench.errors import InputError
 from pdebench.estimates.estimate import Approximation
+from pdebench.estimates.readings import misfits
 from pdebench.geometry.cloud import Cloud
+from pdebench.geometry.draws import fixed_draw
+from pdebench.posedness.relaxation import relaxed
 from pdebench.sampling.sampler import Sampler, SamplerOptions
 from pdebench.solvers.setup import Setup
 from pdebench.solvers.spectral.linear_solve import solve_weights
 
 _DEGREES = {1: 24, 2: 7, 3: 5, 4: 4, 5: 3, 6: 3}  # by the number of variables; 2 beyond
 _ROUNDS = 6
+_STARTS, _GUESS_DECADES = 24, 1.0  # other guesses, and how far they reach either way
+_POOR_FIT, _CLEARLY_BETTER = 0.01, 0.8  # a smaller misfit may be the pilot's own error
 
 
 def rough_solution(setup: Setup) -> Approximation:
-    equations = setup.equations
-    dimension = len(equations.problem.variables)
-    family = Polynomials((max(_DEGREES.get(dimension, 2), equations.space.order),) * dimension)
-    model = SpectralModel(
-        ((family,),) * len(equations.regions), equations.frames, len(equations.problem.unknowns)
+    """Stable, if a stable one is found; and from the guesses that fit the readings best."""
+    equations, problem = setup.equations, setup.equations.problem
+    family = Polynomials(
+        (max(_DEGREES.get(len(problem.variables), 2), equations.space.order),) * len(problem.variables)
     )
+    model = SpectralModel(((family,),) * len(equations.regions), equations.frames, len(problem.unknowns))
     model = model.with_added([setup.singularities(region).holes for region in equations.regions])
-    sampler, rng = Sampler(equations, setup.singularities, "sobol", SamplerOptions()), setup.rng(0)
-    counts = sampler.counts([3 * model.functions(region) + 200 for region in equations.regions])
-    clouds = sampler.graded(counts, rng, chebyshev=True)
-    weighting = Weighting(equations, setup.singularities)
-    fit = _first_fit(setup, model, clouds, weighting, rng)
-    for remaining in reversed(range(_ROUNDS)):
+    rng = setup.rng(0)
+    clouds = _clouds(setup, model, rng)
+    first = _first_fit(setup, model, clouds, Weighting(equations, setup.singularities), rng)
+    pilot = _solved(setup, first, clouds)
+    with np.errstate(all="ignore"):
+        if problem.data and problem.guesses:
+            return _best_start(setup, first, clouds, pilot)
+        if problem.time or problem.data or equations.is_linear or problem.is_partly_free:
+            return pilot
+        # A solution that is 0 has no scale of its own.
+        units = replace(
+            pilot.fit.units,
+            scales=np.maximum(
+                pilot.fit.units.scales,
+                first.units.scales * (pilot.fit.units.scales < 1e-9 * first.units.scales),
+            ),
+        )
+        stable = relaxed(equations, setup.singularities, in_units(pilot.fit, units), first)
+    if not stable:
+        return pilot
+    assert isinstance(stable.model, SpectralModel)
+    clouds = _clouds(setup, stable.model, rng)
+    stable = in_units(stable, measured_units(equations, setup.assessor.even_clouds, stable))
+    return replace(_solved(setup, stable, clouds), left_unstable=True)
+
+
+def _clouds(setup: Setup, model: SpectralModel, rng: np.random.Generator) -> list[Cloud]:
+    sampler = Sampler(setup.equations, setup.singularities, "sobol", SamplerOptions())
+    counts = sampler.counts([3 * model.functions(region) + 200 for region in setup.equations.regions])
+    return sampler.graded(counts, rng, chebyshev=True)
+
+
+def _solved(setup: Setup, fit: Fit, clouds: list[Cloud], rounds: int = _ROUNDS) -> Approximation:
+    equations, weighting = setup.equations, Weighting(setup.equations, setup.singularities)
+    for remaining in reversed(range(rounds)):
         system = weighting.system(clouds, fit)
         solved = solve_weights(system, fit.parameters, equations.is_linear, 30)
         fit = fit.moved(solved.parameters)
         units = measured_units(equations, setup.assessor.even_clouds, fit)
-        if not remaining or (remaining < _ROUNDS - 1 and mismatch(fit.units, units) < 2):
+        if not remaining or (remaining < rounds - 1 and mismatch(fit.units, units) < 2):
             break
         fit = in_units(fit, replace(units, data_weights=1 / units.largest_scales))
     estimate, _ = setup.assessor.assess(fit, [], solved.factor, system.rows, units.largest_scales)
     return Approximation(fit, estimate)
+
+
+def _best_start(setup: Setup, first: Fit, clouds: list[Cloud], best: Approximation) -> Approximation:
+    """While the misfit is not noise, the constants may lie in the wrong valley. Other guesses are tried."""
+
+    def misfit(own: Approximation) -> float:
+        total = np.hypot(own.estimate.residual, np.linalg.norm(own.estimate.misfits / scales))
+        return float(np.nan_to_num(total, nan=np.inf))
+
+    count, scales = len(first.constants), best.fit.units.largest_scales
+    guesses, factors = (
+        first.parameters[-count:],
+        10 ** (2 * _GUESS_DECADES * (fixed_draw(_STARTS, count) - 0.5)),
+    )
+    for factor in factors[np.abs(np.log(factors)).max(axis=1).argsort()]:
+        if not any(own.is_systematic and own.size > _POOR_FIT for own in misfits(setup.equations, best.fit)):
+            break
+        start = first.moved(
+            np.r_[first.parameters[:-count], np.where(guesses == 0, np.log(factor), guesses * factor)]
+        )
+        other = _solved(setup, start, clouds, 1)
+        best = _solved(setup, other.fit, clouds) if misfit(other) < _CLEARLY_BETTER * misfit(best) else best
+    return best
 
 
 def _first_fit(

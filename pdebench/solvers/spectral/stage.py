@@ -18,6 +18,7 @@ from pdebench.bases.diffusion_layer import DiffusionLayer
 from pdebench.bases.spectral import SpectralModel
 from pdebench.estimates.assessor import Snapshot, reweighted_data
 from pdebench.estimates.estimate import Approximation, ErrorEstimate, better
+from pdebench.estimates.unseen import unseen_error
 from pdebench.geometry.cloud import Cloud
 from pdebench.sampling.grading import Graded
 from pdebench.schema import Schema
@@ -30,6 +31,8 @@ from pdebench.solvers.stage import Stage, StageState, Summary, summary_on
 
 _STALLED = 0.3  # a level that leaves more than this share of the residual has stalled
 _SLOW = 0.03  # and more than this suggests a singularity
+_SOLVES_BEFORE_LAYERS = 3
+_BLIND = 10.0  # a narrow feature that is worth so many times the estimate will not be found by more functions
 
 
 class SpectralOptions(Schema):
@@ -91,6 +94,7 @@ class SpectralStage(Stage[SpectralState]):
             not state.can_grow
             or (
                 self._impatient
+                and not self._awaits_layers(state)
                 and not is_fast(state.sizes, state.residuals, state.fit.model.size, state.next_gigaflops)
             )
             or state.iteration >= self._most_steps
@@ -101,6 +105,12 @@ class SpectralStage(Stage[SpectralState]):
             or (gain(2) < 5 and numerical < 1e-5)
             or numerical < 1e-6 * state.best.estimate.total
         )
+
+    def _awaits_layers(self, state: SpectralState) -> bool:
+        """A linear diffusion is slow until its layers are added, and may then be done at once."""
+        equations = self._setup.equations
+        is_early = equations.is_linear and len(state.residuals) <= _SOLVES_BEFORE_LAYERS
+        return is_early and any(self._setup.singularities(region).layers for region in equations.regions)
 
     def advance(self, state: S) -> S:
         setup, equations, fit = self._setup, self._setup.equations, state.fit
@@ -129,6 +139,12 @@ class SpectralStage(Stage[SpectralState]):
         )
         if solved.factor is None or best.at_rounding_level():
             return state
+        if (
+            self._impatient
+            and any(equations.surveys)
+            and unseen_error(equations, fit)[0] > _BLIND * estimate.numerical
+        ):
+            return replace(state, can_grow=False)
         trained = (
             solved.physics_loss**0.5 if setup.weighting.is_default else setup.assessor.residual(fit, clouds)
         )
@@ -155,7 +171,11 @@ class SpectralStage(Stage[SpectralState]):
         lowest = np.minimum.accumulate(residuals)
         has_stalled = len(lowest) > 1 and lowest[-1] > _STALLED * lowest[-2]
         model = refined(old, gains, solved.physics_loss / system.rows, most, has_stalled)
-        if not state.has_layers and len(residuals) > 2 and residuals[-1] > _SLOW * residuals[-2]:
+        if (
+            not state.has_layers
+            and len(residuals) >= _SOLVES_BEFORE_LAYERS
+            and residuals[-1] > _SLOW * residuals[-2]
+        ):
             enriched = model.with_added([setup.singularities(r).layers for r in setup.equations.regions])
             model, state = enriched if enriched.size <= most else model, replace(state, has_layers=True)
         growth, larger = model.size / old.size, Fit(model, old.carried_to(model, fit.parameters), fit.units)

@@ -1,0 +1,122 @@
+"""A formula that jumps has a delta in its derivative, which differentiating it piece by piece would lose."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+
+from pdebench.errors import InputError
+from pdebench.formulas.calculus import derivative
+from pdebench.formulas.features import abrupt_cells, singular_cells
+from pdebench.formulas.subdivision import Atlas
+from pdebench.formulas.switches import triggers
+from pdebench.formulas.symbolic import Expr, evaluate_columns, known_terms, leaves, symbol
+from pdebench.geometry.layout import Layout
+from pdebench.problems.loci import Span, describe_point
+
+_NEAR, _FAR = 1e-10, 1e-7  # of the extent: across both, a jump is the same and a slope is not
+_TRIALS, _NEWTON_STEPS = 64, 30
+_CURVE = 64  # a root that is singular in fewer cells of a plane is so at points, where nothing is lost
+_ROOTS = ("sqrt", "power", "atan2")  # they can spell a kink or a jump too, as in x/sqrt(x^2)
+
+Values = dict[Expr, np.ndarray]
+
+
+class Continuity:
+    """Within one region. On its surface a formula may jump, since the conditions there say what happens."""
+
+    def __init__(self, layout: Layout, time: Span, variables: tuple[str, ...], region: int) -> None:
+        self._layout, self._time, self._variables, self._region = layout, time, variables, region
+        self._symbols, self._singular = [*map(symbol, variables)], cache(self._singular_points)
+
+    def require(self, expression: Expr, variable: Expr) -> None:
+        nodes = {
+            node: own
+            for node, own in triggers([expression]).items()
+            if own.kind == "switch" or node.operation in _ROOTS
+        }
+        if not nodes:
+            return
+        rng, others = (
+            np.random.default_rng(0),
+            [own for own in leaves([expression], "field", "symbol", "normal") if own not in self._symbols],
+        )
+        known = [node for node in nodes if not {*leaves([node], "field", "symbol", "normal")} & {*others}]
+        holders = [own for own in known_terms([expression], {*others}) if {*known} & {*triggers([own])}]
+        points = (
+            self._singular(tuple(holders), any(nodes[node].kind == "switch" for node in known))
+            if known
+            else np.empty((0, len(self._symbols)))
+        )
+        lower, upper = self._bounds()
+        step = (upper - lower) * [own is variable for own in self._symbols]
+        points = points[self._holds(points - _NEAR * step) & self._holds(points + _NEAR * step)]
+        values = dict(zip(self._symbols, points.T, strict=True)) | {
+            own: rng.uniform(1, 2, len(points)) for own in others
+        }
+        if len(points) and (jumps := _jumps(expression, values, {variable: step.sum()})).any():
+            raise InputError(
+                f"something that jumps or kinks at {describe_point(self._variables, points[jumps][0])} stands "
+                f"under a derivative in {variable.payload}, which would lose the condition at the jump. State "
+                "the pieces as 'regions', with 'interfaces'; a point load is a jump in the flux"
+            )
+        gaps = [own.gap for own in nodes.values() if own.kind == "switch" and leaves([own.gap], "field")]
+        for values, direction in self._crossings(gaps, others, rng):
+            if _jumps(expression, values, direction).any():
+                raise InputError(
+                    "something that jumps or kinks with an unknown stands under a derivative, which would lose "
+                    "the flux condition where it switches. Smooth the step over a narrow range, as in "
+                    "tanh((T - T0)/0.1), or solve for the integral of the coefficient (Kirchhoff's transform)"
+                )
+
+    def _bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        lower, upper = self._layout.bounds(self._region)
+        return (np.r_[lower, self._time[0]], np.r_[upper, self._time[1]]) if self._time else (lower, upper)
+
+    def _holds(self, points: np.ndarray) -> np.ndarray:
+        during = (points[:, -1] > self._time[0]) & (points[:, -1] < self._time[1]) if self._time else True
+        return during & (
+            self._layout.partition.holder(points[:, : self._layout.domain.dimension]) == self._region
+        )
+
+    def _singular_points(self, formulas: tuple[Expr, ...], has_switch: bool) -> np.ndarray:
+        atlas = Atlas.of_box(self._symbols, *self._bounds())
+        cells = singular_cells(abrupt_cells(list(formulas), atlas._replace(allowance=2 * _CURVE)))
+        is_point = (cells.widths < _FAR).sum(axis=1) > 1
+        if not has_switch and cells.copies[is_point].sum() < _CURVE:
+            cells = cells[~is_point]
+        return atlas.values(cells.cubes, cells.centers)
+
+    def _crossings(
+        self, gaps: list[Expr], others: list[Expr], rng: np.random.Generator
+    ) -> Iterator[tuple[Values, Values]]:
+        """For each gap, random values of all the leaves at which it is 0, and the direction in which it rises."""
+        lower, upper = self._bounds()
+        for gap in dict.fromkeys(gaps):
+            points = lower + rng.random((_TRIALS, len(lower))) * (upper - lower)
+            values = dict(zip(self._symbols, points.T, strict=True))
+            values |= {
+                own: rng.choice([-1, 1], _TRIALS) * 10 ** rng.uniform(-2, 3, _TRIALS) for own in others
+            }
+            fields = leaves([gap], "field")
+            slopes = [derivative(gap, leaf) for leaf in fields]
+            with np.errstate(all="ignore"):
+                for _ in range(_NEWTON_STEPS):
+                    size, *rises = evaluate_columns([gap, *slopes], values, _TRIALS).T
+                    moves = size * np.array(rises) / np.sum(np.square(rises), axis=0)
+                    values |= {leaf: values[leaf] - move for leaf, move in zip(fields, moves, strict=True)}
+                reach = 1 + np.linalg.norm([values[leaf] for leaf in fields], axis=0)
+                yield values, dict(zip(fields, reach * rises / np.linalg.norm(rises, axis=0), strict=True))
+
+
+def _jumps(expression: Expr, values: Values, direction: Values) -> np.ndarray:
+    count = len(next(iter(values.values())))
+    before, just_before, just_after, after = (
+        evaluate_columns(
+            [expression], values | {leaf: values[leaf] + way * own for leaf, own in direction.items()}, count
+        )[:, 0]
+        for way in (-_FAR, -_NEAR, _NEAR, _FAR)
+    )
+    with np.errstate(all="ignore"):
+        beside = np.abs(before - just_before) + np.abs(after - just_after)
+        return np.abs(just_after - just_before) > 0.3 * beside + 1e-9 * (np.abs(before) + np.abs(after))
