@@ -72,7 +72,9 @@ class Case(Schema):
         elif self.value is not None:
             error = abs(report["value"] / self.value - 1)
         else:
-            error = _field_error(report["folder"], CASES / f"{self.name}.expected.csv")
+            error = (
+                _field_error(report["folder"], CASES / f"{self.name}.expected.csv") if self.target else None
+            )
             if self.spots:
                 kept["spots"] = [spot.read(report["folder"]) for spot in self.spots]
         return kept | {
@@ -89,6 +91,9 @@ class Case(Schema):
                 (run["exit_status"] not in self.exit_statuses, f"exit status {run['exit_status']}"),
                 (not is_named, f"the message does not name the cause: {message}"),
             ]
+        elif self.target is None:
+            spots = zip(self.spots, run.get("spots", []), strict=True)
+            tests = [(run["exit_status"] != 0, run["status"]), *(spot.fault(found) for spot, found in spots)]
         elif run["error"] is None or run["estimate"] is None:
             tests = [(True, f"{run['status']}, without a figure")]
         else:

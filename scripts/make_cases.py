@@ -33,7 +33,8 @@ page. The settings are the defaults, apart from `tol` where the table gives one.
 right‖ / ‖right − its mean‖ for the worst unknown. For a BSDE problem it is the relative error of the value.
 For an inferred constant it is the distance from the true value, and the estimate is the standard error. A
 run holds when it exits with 0, meets the target, and has an error of at most 10 times its estimate (3 times
-for the cases with a `tol`; 4 standard errors). An error within the right values' own does not count against
+for the parts; 4 standard errors), and has the right values at its spots.
+An error within the right values' own does not count against
 the estimate. "First attempt" is the error with seed 0 and at most 30 seconds, before any tuning on that
 problem. Cases without a file in that folder are built in.
 
@@ -44,7 +45,7 @@ Inferred constants are left out. An error is measurable when it is above {roundi
 right values.
 
 {calibration}
-## Problems that must be refused
+## Problems that must be refused, or called unreliable
 
 {refused}"""
 
@@ -63,8 +64,8 @@ def solved_row(case: Case, runs: list[Measurement]) -> dict[str, Cell]:
         return row | {"runs that hold": "not measured"}
     return row | {
         "runs that hold": f"{sum(not case.faults(run) for run in runs)} of {len(runs)}",
-        "median error": statistics.median(figures("error")),
-        "worst error": max(figures("error")),
+        "median error": case.target and statistics.median(figures("error")),
+        "worst error": case.target and max(figures("error")),
         "median estimate": statistics.median(figures("estimate")),
         "median seconds": statistics.median(figures("seconds")),
     }

@@ -12,7 +12,7 @@ from pdebench.bases.families import Polynomials
 from pdebench.bases.spectral import SpectralModel
 from pdebench.collocation.audit import TRUSTED, Findings
 from pdebench.estimates.estimate import Approximation, ErrorEstimate
-from pdebench.estimates.pointwise import compare
+from pdebench.estimates.pointwise import Comparison, compare
 from pdebench.networks.deep import DeepModel
 from pdebench.networks.tangent import TangentModel
 from pdebench.solvers.setup import Setup
@@ -40,7 +40,9 @@ def outcome(
     solution = to_tree(fit)
     if coarser and np.isfinite([estimate.total, *coarser.parameters]).all():
         with np.errstate(all="ignore"):
-            comparison, largest, place = compare(setup.equations, best, coarser)
+            comparison, largest, place = compare(
+                setup.equations, best, Comparison(coarser, estimate.total, summary.by_patch)
+            )
         solution |= {"comparison": to_tree(comparison)} if np.isfinite(comparison.distance) else {}
         details["estimated_largest_error"] = largest
         details["largest_error_at"] = dict(zip(problem.variables, place.tolist(), strict=True))

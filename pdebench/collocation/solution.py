@@ -20,7 +20,7 @@ _CHUNK, _USUAL_POINTS = 4096, 64
 class FieldSolution:
     """Values outside the domain are nan."""
 
-    def __init__(self, equations: Equations, fit: Fit, comparison: Comparison | None) -> None:
+    def __init__(self, equations: Equations, fit: Fit, comparison: Comparison | None = None) -> None:
         self.problem, self._equations, self._fit = equations.problem, equations, fit
         self.model, self._comparison = fit.model, comparison
 
@@ -45,24 +45,31 @@ class FieldSolution:
 
     def evaluate(self, points: np.ndarray, formulas: Sequence[str] | None = None) -> np.ndarray:
         """[points, formulas]. The default formulas are the unknowns."""
-        return self._evaluate(self._fit, points, self._readouts(formulas))
+        return self._evaluate(points, self._readouts(formulas))
 
     def errors(self, points: np.ndarray, formulas: Sequence[str] | None = None) -> PointErrors:
         """Of the same values. They are nan for a run that has had only one fit, or that is of format 1."""
         readouts, comparison, problem = self._readouts(formulas), self._comparison, self.problem
-        values = self._evaluate(self._fit, points, readouts)
+        values = np.full((len(points), len(readouts[0].residuals)), np.nan)
+        found = PointErrors(values, values.copy(), np.zeros(values.shape, bool))
         if not comparison:
-            return PointErrors(values, np.nan * values, np.zeros(values.shape, bool))
-        sizes = np.zeros(len(readouts[0].residuals))
+            return found._replace(values=self._evaluate(points, readouts))
+        sizes, regions = np.zeros(values.shape[1]), problem.locate(points)
         for terms, part in zip(readouts, problem.interiors, strict=True):
             usual = part.sample(_USUAL_POINTS, fixed_draw).points
             known = problem.at(usual) | terms.solution_at(self._fit, usual)
             sizes = np.maximum(
                 sizes, natural_sizes(self._equations, terms, known, self._fit.units.largest_scales)
             )
-        with np.errstate(all="ignore"):
-            errors = comparison.errors(values, self._evaluate(comparison.coarser, points, readouts), sizes)
-            return PointErrors(values, errors, errors > comparison.tolerance * sizes)
+        for region, terms in enumerate(readouts):
+            inside = np.flatnonzero(regions == region)
+            for rows in (inside[start : start + _CHUNK] for start in range(0, len(inside), _CHUNK)):
+                with np.errstate(all="ignore"):
+                    for whole, own in zip(
+                        found, comparison.at(problem, terms, self._fit, points[rows], sizes), strict=True
+                    ):
+                        whole[rows] = own
+        return found
 
     def _readouts(self, formulas: Sequence[str] | None) -> list[Terms]:
         if formulas is None:
@@ -82,9 +89,7 @@ class FieldSolution:
         for region, inside in enumerate(
             self.problem.locate(points) == np.array(self._equations.regions)[:, None]
         ):
-            sizes[inside] = np.abs(
-                self._in_region(self._fit, self._equations.terms[region], points[inside])
-            ).max(axis=1)
+            sizes[inside] = np.abs(self._in_region(self._equations.terms[region], points[inside])).max(axis=1)
         return sizes
 
     @cached_property
@@ -94,18 +99,18 @@ class FieldSolution:
     def _somewhere(self, region: int) -> np.ndarray:
         return self.problem.interiors[region].sample(1, fixed_draw).points
 
-    def _evaluate(self, fit: Fit, points: np.ndarray, readouts: list[Terms]) -> np.ndarray:
+    def _evaluate(self, points: np.ndarray, readouts: list[Terms]) -> np.ndarray:
         points = np.asarray(points, float)
         regions = self.problem.locate(points)
         values = np.full((len(points), len(readouts[0].residuals)), np.nan)
         for region, terms in enumerate(readouts):
-            values[regions == region] = self._in_region(fit, terms, points[regions == region])
+            values[regions == region] = self._in_region(terms, points[regions == region])
         return values
 
-    def _in_region(self, fit: Fit, terms: Terms, points: np.ndarray) -> np.ndarray:
+    def _in_region(self, terms: Terms, points: np.ndarray) -> np.ndarray:
         columns = np.empty((len(points), len(terms.residuals)))
         for start in range(0, len(points), _CHUNK):
             chunk = points[start : start + _CHUNK]
-            values = self.problem.at(chunk) | terms.solution_at(fit, chunk)
+            values = self.problem.at(chunk) | terms.solution_at(self._fit, chunk)
             columns[start : start + _CHUNK] = evaluate_columns(terms.residuals, values, len(chunk))
         return columns

@@ -17,7 +17,7 @@ from pdebench.problems.survey import Survey, survey
 
 _ORDINARY_POINTS = 64
 _STANDS_OUT = 10.0  # times the ordinary residual, which the fit's own estimate covers
-_EPSILON = float(np.finfo(float).eps)
+_EPSILON = 4 * float(np.finfo(float).eps)  # the place of an edge takes a few operations
 _SAFETY = 3.0  # a few points stand for each feature
 
 

@@ -1,5 +1,6 @@
 """The narrow features of formulas, such as a pulse or a steep step, which points spread evenly would miss."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,8 @@ _GRADED = 12.0  # a cell within this many of its widths from a singular place wa
 _ORDINARY = 1 / 64  # of the unit cube: nothing wider is hidden
 _LADDER = _ORDINARY * 0.5 ** np.arange(36)[::-1]
 _POINT = 1e-10
-_UNBOUNDED = 1e4  # the growth, towards a singular place, of what is infinite there
+_UNBOUNDED = 2.0  # the growth, over two decades towards a pole, of what is infinite there
+_SMOOTH_BITS = np.uint64(2**32 - 1)  # of a cell's causes; the others are switches
 
 
 class _Abruptness:
@@ -24,7 +26,10 @@ class _Abruptness:
     def __init__(self, roots: list[Expr], symbols: list[Expr]) -> None:
         self._roots, self._symbols, self._triggers = roots, symbols, triggers(roots)
         self._gaps = {own.gap for own in self._triggers.values()}
-        self._bits = {node: np.uint64(1 << index % 64) for index, node in enumerate(self._triggers)}
+        self._bits = {
+            node: np.uint64(1 << index % 32 + 32 * (own.kind == "switch"))
+            for index, (node, own) in enumerate(self._triggers.items())
+        }
         self._nodes, self._sizes = walk(roots), np.zeros(len(roots))
 
     def __call__(self, boxes: dict[Expr, Interval], reach: np.ndarray, shares: np.ndarray) -> Verdict:
@@ -103,7 +108,7 @@ def find_features(roots: list[Expr], atlas: Atlas) -> Features:
     places = cells.centers + cells.widths * (np.random.default_rng(0).random(cells.widths.shape) - 0.5)
     scales = np.where(cells.widths < 0.9 * atlas.first_width, cells.widths, np.inf)
     is_kept = np.ones(len(cells), bool)
-    if (cells.singular > 0).any():
+    if len(cells):
         states = _States(roots, atlas)
         graded, is_bounded = _graded(cells, states)
         is_kept[graded] = False
@@ -154,7 +159,7 @@ class _States:
         values, sides = np.split(
             columns.reshape(*places.shape[:-1], columns.shape[1]), [len(self._roots)], axis=-1
         )
-        return values, np.where(self._is_floor, sides, np.sign(sides))
+        return values, np.where(self._is_floor, sides, np.heaviside(sides, 0))
 
     def stands_out(self, cubes: np.ndarray, places: np.ndarray, axes: np.ndarray) -> np.ndarray:
         """From all the neighbours at an ordinary distance along these [cells, dimension] axes."""
@@ -187,11 +192,12 @@ class _States:
 
 
 def _graded(cells: Cells, states: _States) -> tuple[np.ndarray, np.ndarray]:
-    """The cells that were divided only for singular places, and whether the formulas are bounded at those."""
+    """The cells that were divided only for switches and poles, and whether the formulas are bounded there."""
+    cells = replace(cells, causes=cells.causes & _SMOOTH_BITS, singular=cells.singular & _SMOOTH_BITS)
     ends, causes = cells[cells.singular > 0], cells.causes.copy()
-    offsets = np.multiply.outer([0.37, 1e6], ends.widths * (ends.widths < _POINT))
+    offsets = np.multiply.outer([3, 300], ends.widths * (ends.widths < _POINT))
     near, far = np.abs(states.at(ends.cubes, ends.centers + offsets * np.sign(0.5 - ends.centers))[0])
-    is_infinite, is_bounded = ((near > _UNBOUNDED * far) & (far > 0)).any(axis=1), np.ones(len(cells), bool)
+    is_infinite, is_bounded = (near > _UNBOUNDED * far).any(axis=1), np.ones(len(cells), bool)
     for bits in np.unique(ends.singular):
         own, rows = np.flatnonzero(ends.singular == bits), np.flatnonzero(cells.causes & bits)
         # The cells of a front were thinned at random, and it has to be singular all along.

@@ -15,7 +15,7 @@ from pdebench.formulas.symbolic import Expr, apply, known_terms, leaves, walk
 _E_FOLDS, _STEP_WIDTH, _POLE_WIDTH = 8.0, 4.0, 3.0  # so much change within a box hides nothing
 _SATURATED = 18.0  # tanh is 1 to rounding beyond this
 _HIGH_POWER = 16
-_SECTIONS, _PASSES, _MOST_ZEROS = 16, 14, 2000
+_SECTIONS, _MOST_ZEROS = 16, 2000
 
 
 class Trigger(NamedTuple):
@@ -93,16 +93,15 @@ def switches(
 
 def _zeros(gap: Expr, term: Expr, axis: Expr, lower: float, upper: float) -> list[float]:
     """Every change of sign that shows in `term`, however close to the next; none if there are thousands."""
-    starts, width = np.array([lower], float), upper - lower
-    for _ in range(_PASSES):
-        if width < 4 * _SECTIONS * np.spacing(np.abs(starts).max(initial=0)):
-            break
+    starts, width, grain = np.array([lower], float), upper - lower, np.spacing(max(abs(lower), abs(upper)))
+    while width > grain:
         width /= _SECTIONS
         starts = (starts[:, None] + width * np.arange(_SECTIONS)).ravel()
+        margin = max(width / 4, grain)
         with np.errstate(all="ignore"):
-            bounds = Bounds({axis: Interval(starts - width / 4, starts + 1.25 * width)}, {gap})
+            bounds = Bounds({axis: Interval(starts - margin, starts + width + margin)}, {gap})
             starts = starts[bounds(gap).changes_sign & (bounds(term).width > 0)]
-        if not 0 < len(starts) < 4 * _MOST_ZEROS:
+        if not 0 < len(starts) < _MOST_ZEROS * (1 + 4 * margin / width):
             return []
-    runs = np.split(starts + width / 2, np.flatnonzero(np.diff(starts) > 16 * width) + 1)
+    runs = np.split(starts + width / 2, np.flatnonzero(np.diff(starts) > _SECTIONS * grain) + 1)
     return [float(run.mean()) for run in runs]

@@ -31,6 +31,7 @@ class Summary:
     points: dict[str, np.ndarray] = field(default_factory=dict)  # by part, for the plot
     figures: dict[str, np.ndarray] = field(default_factory=dict)  # what else the plots need
     doubt: str | None = None  # a reason to distrust the fit that its estimate does not show
+    by_patch: np.ndarray | None = None  # the relative error on each steady patch
 
 
 S = TypeVar("S", bound=StageState)

@@ -72,6 +72,28 @@ seepage_plume: {target: 1e-6, tol: 3e-7, floor: 4e-10, optimism: 3, tier: tables
   spots: [{at: [6.684570244, -2.043678216], formula: T, value: 16.302673, within: 1e-3}]}
 splined_shaft: {target: 1e-6, tol: 3e-7, floor: 5e-10, optimism: 3, tier: tables, first_attempt: 9.6e-8}
 
+# Traps: the residual of a wrong answer to each can be at rounding level.
+corner_values: {tol: 1e-6, spots: [{at: [0, 0], formula: u, value: 373.15, within: 1e-2},
+  {at: [1e-9, 0], formula: u, value: 373.15, within: 1e-2}, {at: [0.6, 0], formula: u, value: 373.15, within: 1e-2}]}
+flash: {target: 1e-7, floor: 1e-10}
+growth: {target: 1e-6, floor: 1e-10}
+narrow_heater: {target: 1e-7, floor: 1e-10}
+one_day_payment: {target: 1e-3, value: 2, tier: tables}
+pinhole: {target: 1e-6, tol: 3e-7}
+small_chip: {target: 1e-5, tol: 3e-6, floor: 1e-6}
+small_robin_patch: {tol: 1e-2, spots: [{at: [0.5, 0.5], formula: u, value: 300, within: 1e-3}]}
+stable_branch: {target: 1e-8, floor: 1e-10}
+steep_coefficient: {target: 1e-4, floor: 2e-5}
+warming_sphere: {target: 1e-8, floor: 1e-10}
+wrong_valley: {target: 0.1, infer: k, value: 25}
+ice_and_water: {refusal: jumps or kinks with an unknown}
+load_as_kink: {refusal: jumps or kinks at x = 0.37}
+no_inflow: {refusal: 'at x = 0, .* need 1 boundary condition', exit_statuses: [1]}
+overlapping_bodies: {refusal: bodies overlap}
+past_the_fold: {refusal: no solution, exit_statuses: [1], tol: 1e-2}
+salt_amount_missing: {refusal: do not determine, exit_statuses: [1]}
+unnormalised_density: {refusal: p is free to change, exit_statuses: [1]}
+
 empty_selection: {refusal: '(?=.*3\.14).*(selects? no|match(es)? no|empty)'}
 missing_velocity: {refusal: '\bu_t\b'}
 no_solution: {refusal: 'no solution|incompatib|inconsisten', exit_statuses: [1, 2]}

@@ -11,6 +11,7 @@ import pdebench
 from pdebench.assembly.fit import Fit
 from pdebench.assembly.models import build_model
 from pdebench.collocation import plan
+from pdebench.collocation.audit import Findings
 from pdebench.collocation.report import no_outcome
 from pdebench.configuration.compose import compose
 from pdebench.estimates.estimate import Approximation, ErrorEstimate
@@ -56,6 +57,9 @@ def solve(monkeypatch):
 
     def run(problem, error=1e-7, **settings):
         monkeypatch.setattr(plan, "_patches", lambda setup, *_: StandIn(setup.equations, error))
+        monkeypatch.setattr(
+            "pdebench.collocation.method.audit", lambda *_: Findings()
+        )  # it would see through
         result = pdebench.solve(problem, **settings)
         return result, result.checkpoint["state"]["stages"]
 

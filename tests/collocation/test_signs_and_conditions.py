@@ -117,4 +117,4 @@ def test_a_logarithm_of_the_unknown_does_not_stop_the_start():
 )
 def test_a_solution_that_is_not_unique_is_not_vouched_for(problem):
     result = pdebench.solve(problem, plots=False)
-    assert result.status == "unreliable" and "hardly determine" in result.report["reason"]
+    assert result.status == "unreliable" and "determine the solution" in result.report["reason"]

@@ -80,7 +80,6 @@ def test_every_spelling_of_a_derivative_is_one_expression():
         ("[x, y][2]", "from 0 to 1"),
         ("dn(u)", "only on boundaries"),
         ("diff(u, x, 9)", "up to 8"),
-        ("div(where(x < 0.5, 1, 10)*grad(u))", "regions"),
         ("x" + " + x" * 6000, "over the limit"),
         ("sin(" * 60 + "x" + ")" * 60, "nests deeper"),
         ("__import__('os').system('true')", "not part of the formula language"),

@@ -1,4 +1,5 @@
 import json
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -90,6 +91,17 @@ def test_an_stl_with_a_cavity_and_triangles_wound_either_way(form, size):
     assert set((cloud.points * cloud.normals).sum(axis=1)) == {size, -size / 2}
 
 
+@pytest.mark.parametrize(
+    ("shift", "overlaps"), [([0.9, 0.2, 0.1], True), ([1, 0.2, 0.1], False), ([2, 0, 0], False)]
+)
+def test_bodies_of_an_stl_may_touch_but_not_overlap(shift, overlaps):
+    mesh = trimesh.creation.box([1] * 3) + trimesh.creation.box([1] * 3).apply_translation(shift)
+    with pytest.raises(InputError, match="overlap") if overlaps else nullcontext():
+        assert from_file("a.stl", mesh.export(file_type="stl"), "stl").measure(0) == pytest.approx(
+            2, rel=2e-2
+        )
+
+
 def test_an_open_or_broken_stl_is_refused():
     mesh = trimesh.creation.box()
     whole = mesh.export(file_type="stl")
@@ -119,6 +131,8 @@ def deeply_nested(depth):
         (combined("intersection", cube(2), box([1, 0], [2, 1])), "do not overlap"),
         (level_set("x^2 + 1", 2), "nowhere negative"),
         (level_set("x^2 + y^2 < 1", 2), "is a test"),
+        (level_set("max(x^2 + y^2 - 0.8, 1e-6 - abs(x + 2*y - 0.1))", 2), "too small or thin"),
+        (level_set("max(x^2 + y^2 - 0.8, 1e-16 - (x - 0.1)^2 - y^2)", 2), "too small or thin"),
         (level_set("floor(x) + 0.5", 2), "jumps or is flat"),
         (cube(3), r"lower: expected one number for each coordinate \(x, y\)"),
         (box([0, 1], [1, 1]), "y goes from 1 to 1"),

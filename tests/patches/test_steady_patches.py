@@ -157,13 +157,13 @@ def test_constants_are_inferred_within_their_standard_errors(tmp_path):
         (plane("-lap(u) = 1", {"x = -1": ["dn(u) = -1.499"], "rest": ["dn(u) = 0"]}, L_SHAPE), "no solution"),
         (
             plane("-lap(u) = 1", {"x = -1 and abs(y) < 0.02": [], "rest": ["u = 0"]}, L_SHAPE),
-            "hardly determine",
+            "need 1 boundary condition",
         ),
         (
             plane("div(stress) = 0", {"all": ["stress*normal = normal"]}, L_SHAPE, **ELASTIC),
             "hardly determine",
         ),
-        (plane("lap(lap(u)) = 1", {"all": ["u = 0"]}, L_SHAPE), "hardly determine"),
+        (plane("lap(lap(u)) = 1", {"all": ["u = 0"]}, L_SHAPE), "need 2 boundary condition"),
         (plane("lap(u) + 2*pi^2*u = 1", {"all": ["u = 0"]}), "hardly determine"),
         (line("-u_xx = 3.514*exp(u)", {"all": ["u = 0"]}), "only up to 99"),
     ],

@@ -3,6 +3,7 @@ import pytest
 from matplotlib.figure import Figure
 from matplotlib.image import imread
 
+import pdebench
 from pdebench.geometry.draws import fixed_draw
 from pdebench.plots.check import plot_problem
 from pdebench.plots.run import plot_run
@@ -104,6 +105,14 @@ def test_the_error_map_is_the_middle_slice_of_computed_minus_exact(tmp_path, fig
 def test_a_solution_that_is_flat_or_has_blown_up_is_still_drawn(tmp_path, coordinates, slope):
     history = [{"iteration": 0, "loss": 0.0}, {"iteration": 1, "loss": np.inf}]
     assert all(path.exists() for path in plot(tmp_path, Ramp(problem_in(coordinates), slope), history))
+
+
+def test_every_plot_of_an_unreliable_run_says_so(tmp_path, figures):
+    problem = problem_in("x", equations=["u_xx + pi^2*u = pi^2*x"]).source.document
+    assert pdebench.solve(problem, folder=tmp_path / "run").status == "unreliable"
+    assert len(figures) > 2 and all(
+        "UNRELIABLE" in {t.get_text() for t in own.texts} for own in figures.values()
+    )
 
 
 def test_normals_are_drawn_pointing_out(tmp_path, figures):

@@ -34,6 +34,20 @@ def test_eval_gives_unknowns_and_formulas_and_nan_outside(command, plate, tmp_pa
     assert command("eval", plate, "excel.csv").out == command("eval", plate, "points.csv").out
 
 
+def test_eval_warns_about_a_flux_at_an_inward_corner_and_about_nothing_else(command, tmp_path):
+    problem = {
+        "coordinates": ["x", "y"],
+        "domain": {"shape": "polygon", "vertices": [[0, 0], [1, 0], [1, 1], [-1, 1], [-1, -1], [0, -1]]},
+        "equations": ["-lap(u) = 1"],
+        "boundary": [{"where": "all", "conditions": ["u = 0"]}],
+    }
+    pdebench.solve(problem, tol=1e-4, folder=tmp_path / "run", plots=False)
+    (tmp_path / "points.csv").write_text("x,y\n0.5,0.5\n-1e-12,1e-12\n-0.3,-0.7\n")
+    done = command("eval", "run", "points.csv", "u_x")
+    assert done.status == 0 and done.err.count("warning") == 1
+    assert "'u_x' cannot be vouched for at 1 point(s). At x = -1e-12" in done.err
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

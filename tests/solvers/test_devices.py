@@ -26,7 +26,7 @@ jax.config.update("jax_enable_x64", True)
 settings = {{"network": "mlp", "network.width": 3, "network.depth": 1}}
 job = compose(settings, {str(CASES / "two_materials.yaml")!r})
 method = Runner(job, Controls()).method
-setup, (state,) = method._setup, method._read(method.start()).states
+setup, (state,) = method._setup, method._read(method.start()).stages.values()
 fit, clouds = state.fit, state.clouds
 host = setup.weighting.system(clouds, fit)
 spread = DeviceSystem(Program(setup.equations, fit.model), host.blocks, fit.units, np.random.default_rng(0))

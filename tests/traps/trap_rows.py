@@ -14,7 +14,7 @@ WAYS = {
     "network": {"network": "densenet", "optimizer.steps": 40},
 }
 _DOCUMENT = yaml.safe_load(Path(__file__).with_name("traps.yaml").read_text(encoding="utf-8"))
-TRAPS = {name: row for kind in list(_DOCUMENT.values())[9:] for name, row in kind.items()}
+TRAPS = {name: row for kind in _DOCUMENT["kinds"].values() for name, row in kind.items()}
 _NOISE, _READINGS = 1e-3, 60
 
 
@@ -50,7 +50,7 @@ def outcome(row, way, folder):
     said = f"error {error:.1e}, estimated {result.estimated_error:.1e}"
     if error < max(10 * result.estimated_error, float(row.get("floor", 1e-8))):
         return "right", said
-    if "spot" in row and hasattr(result.solution, "errors"):
+    if "spot" in row:
         is_warned = result.solution.errors(np.array(points, float), [formula]).is_doubtful.all()
         is_covered = formula == "u" and error < 3 * result.report.get("estimated_largest_error", 0)
         return "warned" if is_warned or is_covered else "SILENT", said

@@ -40,6 +40,7 @@ _SHORT_STRIDE, _LEAST_STRIDE = (
 _MOST_STALLS = 4
 _STALLED_SHARE = 0.2  # of the budget. Until a thin layer is found, refining gains nothing
 _NEAR_ROUNDING = 1e-11  # below this, one refinement that gains nothing is the last
+_AT_CORNER = 10.0  # the error at a corner itself, for each unit of its patch's misfit
 _FRESH_POINTS = 256  # in each region, for the report
 _USUAL_PATCHES = 500  # the budget is for a domain that needs this many to begin with, and grows with more
 # Without `tol`, the share of the budget that is worth spending, by the logarithm of the estimate.
@@ -137,7 +138,8 @@ class HpStage(Stage[HpState]):
             "block_rms": block_rms(equations, clouds, fit),
         }
         figures = {"patch_errors": state.best.estimate.numerical * shares / (shares.sum() + 1e-300)}
-        return Summary(details, figures=figures, doubt=doubt)
+        by_patch = level.indicators.errors * np.where(level.tiling.is_tip, _AT_CORNER, 1)
+        return Summary(details, figures=figures, doubt=doubt, by_patch=by_patch)
 
     def advance(self, state: HpState) -> HpState:
         with np.errstate(all="ignore"):

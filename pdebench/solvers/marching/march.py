@@ -27,7 +27,7 @@ _SMALL, _FROM_REST = 1e-3, 1.0
 _LEAST_INERTIA = 0.1  # a first slab with less would let a narrow start diffuse away unseen
 _MOST_E_FOLDS = 400.0
 _LEAST_SPREAD = 1e-2  # of an unknown's level, or its rounding would be resolved
-_OUTGROWN, _RESCALINGS = 100.0, 8  # a slab that leaves its units so far behind is solved again
+_OUTGROWN = 100.0  # a slab that leaves its units so far behind is solved again
 _OVERHEAD = 0.15  # gigaflops that stand for the rest of a Newton step
 
 
@@ -119,18 +119,15 @@ class March:
         end = stop if steps <= 1 else start + (stop - start) / steps
         slabs, unknowns = np.zeros(len(cells.left), int), self.units.scales.shape[1]
         model = SlabModel(np.array([start, end]), slabs, cells, self.degrees, unknowns)
-        units, work = self._units_at(before, model), 0.0
-        for _ in range(_RESCALINGS):
-            slab = Slab(line, model, units, before)
-            (parameters, residuals, factor), more = _solved(
-                slab, self._guess(slab, units, before), 10**-self.digits
-            )
-            work, growth = work + more, np.abs(parameters.reshape(model.shape)).max(axis=(0, 2, 3))
-            if (units is self.units and not factor) or (factor and growth.max() < _OUTGROWN):
-                break
-            units = self._scaled(
-                units.offsets, units.scales * (np.maximum(growth, 1) if factor else _OUTGROWN)
-            )
+        slab, (parameters, residuals, factor), work = self._solved(
+            model, self._units_at(before, model), before
+        )
+        growth = np.abs(parameters.reshape(model.shape)).max(axis=(0, 2, 3))
+        if factor and growth.max() > _OUTGROWN:
+            units = self._scaled(slab.units.offsets, slab.units.scales * np.maximum(growth, 1))
+            slab, (parameters, residuals, factor), more = self._solved(model, units, before)
+            # If the growth is not confirmed, it was wild, and these units would let any error pass.
+            work, factor = work + more, factor if np.abs(parameters).max() > 1 / _OUTGROWN else None
         if factor is None:
             return Try(None, cells, (end - start) / 3, work)
         if not before and line.starts_narrow and slab.least_inertia < _LEAST_INERTIA:
@@ -148,6 +145,10 @@ class March:
             None if slab.units is self.units else slab.units,
         )
         return Try(solved if is_good else None, cells, duration, work)
+
+    def _solved(self, model: SlabModel, units: Units, before: Fit | None) -> tuple[Slab, "_Iterate", float]:
+        slab = Slab(self.line, model, units, before)
+        return slab, *_newton(slab, self._guess(slab, before), 10**-self.digits)
 
     def _units_at(self, before: Fit | None, model: SlabModel) -> Units:
         """Errors grow with the solution, so each slab's are held against the size that it has reached."""
@@ -186,9 +187,9 @@ class March:
         )
         return replace(self.units, offsets=offsets, scales=scales)
 
-    def _guess(self, slab: Slab, units: Units, before: Fit | None) -> np.ndarray:
+    def _guess(self, slab: Slab, before: Fit | None) -> np.ndarray:
         """The values at the slab's start, plus whatever change the guide shows."""
-        model, stencil = slab.model, slab.stencil
+        model, stencil, units = slab.model, slab.stencil, slab.units
         patches, unknowns, across, along = model.shape
         values = np.zeros((patches, across, along, unknowns))
         for region in self.line.equations.regions:
@@ -230,7 +231,7 @@ class _Iterate(NamedTuple):
     factor: ChainFactor | None = None
 
 
-def _solved(slab: Slab, guess: np.ndarray, tolerance: float) -> tuple[_Iterate, float]:
+def _newton(slab: Slab, guess: np.ndarray, tolerance: float) -> tuple[_Iterate, float]:
     """And the work. The factor is None if Newton's method fails. Steps are measured in the residual."""
     slab.weigh(guess)
     start, works = _Iterate(guess, slab.residuals(guess)), list[float]()
