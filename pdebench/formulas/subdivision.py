@@ -17,6 +17,7 @@ from pdebench.heartbeat import beat
 _FIRST_SECTIONS = {1: 16, 2: 16, 3: 6, 4: 4, 5: 3}  # by dimension; 1 beyond
 _SECTIONS = 4  # along each of at most two axes at a time
 _NARROWEST = 3e-12
+_FEW = 64  # so many cells are round a point, which may lie outside the domain
 _OVERLAP = 1.1  # of a box beyond its cell, for bent charts and for zeros on a cell's face
 
 
@@ -28,6 +29,7 @@ class Atlas(NamedTuple):
     dimension: int
     cubes: int = 1
     allowance: int = 400  # the cells of one cause that are kept in one pass
+    matters: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None  # of boxes [n, symbols], by their ends
 
     @classmethod
     def of_box(cls, symbols: list[Expr], lower: np.ndarray, upper: np.ndarray) -> "Atlas":
@@ -103,6 +105,8 @@ def subdivided(atlas: Atlas, judge: Judge) -> Cells:
                 boxes, np.abs(changes).sum(axis=0), cells.copies * cells.widths.prod(axis=1) / atlas.cubes
             )
         axes = axes & (cells.widths > _NARROWEST) & (causes > 0)[:, None]
+        if atlas.matters and 0 < len(rows := np.flatnonzero(axes.any(axis=1))) < _FEW:
+            axes[rows] &= atlas.matters(low[rows], high[rows])[:, None]
         is_open = axes.any(axis=1)
         cells = replace(cells, singular=singular & cells.causes)
         done += [

@@ -46,6 +46,17 @@ class Layout:
     def measure(self, region: int) -> float:
         return self._volume(region).measure
 
+    def may_meet(self, region: int, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+        """False for the boxes of the plane that lie well outside the region. Further columns are ignored."""
+        arcs = [own.piece for own in self.partition.outline(region) if isinstance(own.piece, Arc)]
+        lower, upper = lower[:, : self.domain.dimension], upper[:, : self.domain.dimension]
+        meets = self.partition.holder((lower + upper) / 2) == region
+        for arc in arcs:
+            spacing, rows = np.abs(np.diff(arc.nodes, axis=0)).max(), np.flatnonzero(~meets)
+            is_within = (lower[rows, None] - spacing < arc.nodes) & (arc.nodes < upper[rows, None] + spacing)
+            meets[rows] = is_within.all(axis=2).any(axis=1)
+        return meets | (not arcs)
+
     def touching(self) -> list[tuple[int, int]]:
         return sorted(
             (first, second) for first, second in self.partition.surfaces if OUTSIDE < first < second

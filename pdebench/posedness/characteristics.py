@@ -16,7 +16,7 @@ from pdebench.geometry.pieces import sample_surface
 from pdebench.posedness.symbols import Symbol
 from pdebench.problems.loci import describe_point, through
 
-_POINTS, _MOMENTS = 24, 8  # on each stretch of the boundary
+_POINTS, _MOMENTS = 16, 4  # on each stretch of the boundary
 _WAVENUMBER = 3.0  # of the trial wave, for each extent and each span of time
 _THIN = 50.0  # a layer this many times thinner than the domain needs no condition, as at an outflow
 _UNDAMPED, _SHORT = 1e-7, 1e3

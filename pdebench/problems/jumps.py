@@ -1,7 +1,7 @@
 """A formula that jumps has a delta in its derivative, which differentiating it piece by piece would lose."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -81,7 +81,8 @@ class Continuity:
 
     def _singular_points(self, formulas: tuple[Expr, ...], has_switch: bool) -> np.ndarray:
         atlas = Atlas.of_box(self._symbols, *self._bounds())
-        cells = singular_cells(abrupt_cells(list(formulas), atlas._replace(allowance=2 * _CURVE)))
+        atlas = atlas._replace(allowance=2 * _CURVE, matters=partial(self._layout.may_meet, self._region))
+        cells = singular_cells(abrupt_cells(list(formulas), atlas))
         is_point = (cells.widths < _FAR).sum(axis=1) > 1
         if not has_switch and cells.copies[is_point].sum() < _CURVE:
             cells = cells[~is_point]

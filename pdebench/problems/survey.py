@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -109,6 +110,8 @@ def survey(
 
     atlas = Atlas([*problem.symbols, *names.values()], values, locus.dimension, locus.cubes)
     atlas = atlas._replace(allowance=_ALLOWANCE_ON_SOLUTION) if solution else atlas
+    if part.kind in ("interior", "initial"):
+        atlas = atlas._replace(matters=partial(problem.layout.may_meet, part.sides[0].region))
     features = find_features([substitute(own, lambda leaf: names.get(leaf, leaf)) for own in formulas], atlas)
     cells = features.cells
     cloud = locus.at(cells.cubes, features.places, is_exact=True)
