@@ -169,7 +169,7 @@ def _steady(setup: Setup, best: Approximation) -> Findings:
     about = Linearisation(equations, setup.singularities, fit, basis)
     if fault := _freedom(setup, about):
         return Findings(fault=fault)
-    if equations.is_linear or not excited.rate:
+    if equations.is_linear or not excited.rate or equations.problem.is_partly_free:
         return Findings()
     change, has_converged = about.newton(about.none, _NEWTON_STEPS)
     if not has_converged:

@@ -29,7 +29,9 @@ class Atlas(NamedTuple):
     dimension: int
     cubes: int = 1
     allowance: int = 400  # the cells of one cause that are kept in one pass
-    matters: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None  # of boxes [n, symbols], by their ends
+    matters: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = (
+        None  # of boxes [n, symbols], by their ends
+    )
 
     @classmethod
     def of_box(cls, symbols: list[Expr], lower: np.ndarray, upper: np.ndarray) -> "Atlas":

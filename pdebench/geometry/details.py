@@ -29,13 +29,14 @@ class Details:
         cells = subdivided(atlas, self._judge)
         points = atlas.values(cells.cubes, cells.centers)
         self.probes, self._corners = points[cells.singular == 0], points[cells.singular > 0]
+        self._is_kinked = cells.causes[cells.singular == 0] > 1
         normal = np.random.default_rng(0).normal(size=(_DIRECTIONS, dimension))
         self._directions = unit_vectors(normal) if dimension > 1 else np.array([[-1.0], [1.0]])
 
     def _judge(self, boxes: dict[Expr, Interval], reach: np.ndarray, shares: np.ndarray) -> Verdict:
         formulas = [self._level.formula, *self._level.slopes]
         bounds, is_rough = Bounds(boxes, formulas), np.zeros(len(shares), bool)
-        is_flat = np.logical_and.reduce([~is_rough & (bounds(own).least == 0) for own in formulas])
+        is_flat = np.logical_and.reduce([bounds(own).least == 0 for own in formulas])
         for trigger in self._triggers:  # cuts and kinks look flat too, and must not crowd out the rest
             is_rough = is_rough | trigger.is_singular(bounds(trigger.gap))
         varies = np.array([slope is not ZERO for slope in self._level.slopes])
@@ -59,7 +60,9 @@ class Details:
             .any(axis=1)
         )
         is_tip = at_corner & (self._alike(points, _CORNER_REACH * steps) > 0)
-        is_thin = (self._alike(points, steps) < _THIN) & ~is_tip
+        near, far = (self._alike(points, reach * steps) for reach in (1, 4))
+        is_edge = self._is_kinked & (near > 0) & (far > near / 2)  # it looks the same from further off
+        is_thin = (near < _THIN) & ~is_tip & ~is_edge
         points, steps, grids = points[is_thin], steps[is_thin], list[np.ndarray]()
         while len(points):
             radii = 4 * steps[0] * 0.5 ** np.arange(40)[:, None]

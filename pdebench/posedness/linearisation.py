@@ -155,6 +155,8 @@ class Linearisation:
         values = 1 / np.where(inverses == 0, -np.inf, inverses)
         moved = mass @ shapes
         misses = np.linalg.norm(jacobian @ shapes + moved * values, axis=0) / np.linalg.norm(moved, axis=0)
+        # Beside a large eigenvalue, the conditions weigh little. A mode that ignores them is spurious.
+        misses += np.abs(values) * np.linalg.norm(jacobian[~mass.any(axis=1)] @ shapes, axis=0)
         lowered = np.nan_to_num(values - _DOUBT * misses, nan=-1e300)
         rates = lowered.real if order == 1 else np.sqrt(lowered.real.clip(0))
         shape = shapes[:, rates.argmax()].real

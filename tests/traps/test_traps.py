@@ -68,6 +68,15 @@ def test_a_solution_that_can_only_be_unstable_is_noted():
     assert result.usable and "is unstable" in result.report["notes"][0]
 
 
+def test_a_weak_reaction_is_not_called_unstable():
+    keys = {
+        "equations": ["-lap(u) = 1e4*exp(-3000/u)"],
+        "boundary": [{"where": "all", "conditions": ["u = 300"]}],
+    }
+    result = pdebench.solve(TRAPS["two_phases"]["problem"] | keys, tol=1e-3)
+    assert result.usable and not result.report["notes"]
+
+
 def test_the_advice_fits_the_run():
     problem = TRAPS["harvest"]["problem"] | {"equations": ["u_xx + u*(1 - u) = 1"]}
     reason = pdebench.solve(problem, {"network.patches.gigaflops": 20}).report["reason"]

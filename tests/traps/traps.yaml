@@ -234,6 +234,19 @@ kinds:
     plate_with_one_condition:
       problem: {<<: *square, equations: [lap(lap(u)) = 0], boundary: *tilt}
       message: need 2 boundary condition
+    thin_neck:  # no trap: it must not be refused
+      problem:
+        coordinates: [x, y]
+        domain:
+          shape: union
+          of:
+            - {shape: ball, center: [0, 0], radius: 1}
+            - {shape: ball, center: [4, 0], radius: 1}
+            - {shape: box, lower: [0, -0.004], upper: [4, 0.004]}
+        equations: [lap(u) = 0]
+        boundary: [{where: x < -0.5, conditions: [u = x]}, {where: rest, conditions: ["dn(u) = normal[0]"]}]
+      right: x
+      points: [[0, 0], [2, 0], [4, 0.5]]
     outflow:  # no trap: it must not be refused
       problem:
         <<: *line
