@@ -4,7 +4,7 @@ import numpy as np
 
 from pdebench.assembly.equations import Equations
 from pdebench.formulas.features import narrowed
-from pdebench.formulas.switches import switches
+from pdebench.formulas.switches import MOST_ZEROS, switches
 from pdebench.problems.problem import Kind
 
 _MOST_LINES = 100  # of one switch in the plane, where each runs through all the domain
@@ -12,38 +12,28 @@ _SAME = 1e-9
 
 
 def stops_along(equations: Equations, axis: int, without: Kind | None = None) -> list[float]:
-    """Where the data switch or are singular, and round their narrow features: in the plane, those along a line.
+    """Where the data switch or are singular, and round their narrow features, but for one kind of part.
 
-    Parts of the kind `without` are left out.
+    In the plane a stop is a cut through all the domain, so only a feature along such a line gets one.
     """
     problem, is_plane = equations.problem, len(equations.problem.coordinates) > 1
     lower, upper = (ends[axis] for ends in problem.bounds())
-    parts = [
-        pair for pair in zip(equations.terms, equations.surveys, strict=True) if pair[0].part.kind != without
-    ]
-    residuals = [residual for terms, _ in parts for residual in terms.residuals]
-    stops = [
-        lower,
-        *switches(residuals, problem.symbols[axis], lower, upper, *[_MOST_LINES] * is_plane),
-        upper,
-    ]
-    for terms, own in ((terms, own) for terms, own in parts if own):
-        is_along = (
-            (np.abs(own.breaks.normals).argmin(axis=1) == axis)
-            if is_plane
-            else (terms.part.kind in ("interior", "initial")) == (axis == 0)
-        )
-        for place in own.breaks.points[:, axis][is_along | np.zeros(len(own.breaks), bool)][
-            :_MOST_LINES
-        ].tolist():
+    pairs = zip(equations.terms, equations.surveys, strict=True)
+    surveys = {terms: own for terms, own in pairs if terms.part.kind != without}
+    residuals = [residual for terms in surveys for residual in terms.residuals]
+    most = _MOST_LINES if is_plane else MOST_ZEROS
+    stops = [lower, *switches(residuals, problem.symbols[axis], lower, upper, most), upper]
+    for kind, own in ((terms.part.kind, own) for terms, own in surveys.items() if own):
+        breaks = own.breaks.points[:, axis]
+        if is_plane:  # the cut that meets the curve more squarely
+            breaks = breaks[np.abs(own.breaks.normals).argmin(axis=1) == axis]
+        elif (kind in ("interior", "initial")) != (axis == 0):  # the other parts of a line run along t
+            breaks = breaks[:0]
+        for place in breaks[:most].tolist():
             if np.abs(np.subtract(stops, place)).min() > _SAME * (upper - lower):
                 stops = sorted([*stops, place])
-        if not is_plane or terms.part.kind == "interior":
-            widths = np.nan_to_num(np.abs(own.spans)).max(axis=1)
-            rows = (
-                own.is_whole
-                & (widths[:, axis] > 0)
-                & ((np.count_nonzero(widths, axis=1) == 1) | (not is_plane))
-            )
-            stops = narrowed(stops, own.cloud.points[rows, axis], widths[rows, axis])
+        widths = np.nan_to_num(np.abs(own.spans)).max(axis=1)
+        is_line = (kind == "interior") & (np.count_nonzero(widths, axis=1) == 1)
+        rows = own.is_whole & (widths[:, axis] > 0) & (is_line | (not is_plane))
+        stops = narrowed(stops, own.cloud.points[rows, axis], widths[rows, axis])
     return stops[1:-1]

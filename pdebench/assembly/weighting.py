@@ -104,7 +104,7 @@ class Weighting:
 def natural_sizes(
     equations: Equations, terms: Terms, values: dict[Expr, Any], scales: np.ndarray
 ) -> np.ndarray:
-    """By condition, its change if each unknown changed smoothly by its scale. With a rate, that term's alone."""
+    """By condition, its change if each unknown changed smoothly by its scale; of its rates, if it has any."""
     sizes, has_time = np.zeros((2, len(terms.residuals))), bool(equations.problem.time)
     for condition, leaf, slope in terms.slopes_at(values):
         if leaf.operation == "field":

@@ -88,8 +88,8 @@ def doubt_about(estimate: Estimate, deviation: float) -> str | None:
     limit = _TRUSTED_UP_TO * max(abs(estimate.value), deviation)
     if estimate.unseen > limit:
         return (
-            f"a narrow feature of 'terminal' or 'driver' is worth about {estimate.unseen / _SAFETY:.2g}, and too "
-            "few paths meet it. Widen it, or try more sampler.paths"
+            f"a narrow feature of 'terminal' or 'driver' is worth about {estimate.unseen / _SAFETY:.2g}, "
+            "and too few paths meet it. Widen it, or try more sampler.paths"
         )
     if estimate.network + estimate.offset > limit:
         return (

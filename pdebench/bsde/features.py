@@ -87,7 +87,7 @@ def hidden_features(
         "u": constant(1),
         "dimension": constant(dimension),
     } | ({} if "index" in document.define else {"index": np.array([*map(constant, range(dimension))])})
-    found = []
+    found = list[Hidden]()
     for formula, time, duration in (
         (document.terminal, constant(span[1]), 1),
         (document.driver, _T, span[1] - span[0]),

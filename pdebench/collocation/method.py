@@ -11,13 +11,14 @@ from pdebench.assembly.equations import Equations
 from pdebench.assembly.fit import Fit
 from pdebench.assembly.models import Builder
 from pdebench.collocation import format1
-from pdebench.collocation.audit import TRUSTED, Findings, audit
+from pdebench.collocation.audit import audit
 from pdebench.collocation.plan import is_good_enough, plan_stages
 from pdebench.collocation.report import no_outcome, outcome
 from pdebench.collocation.score import check_test_set
 from pdebench.collocation.solution import FieldSolution
 from pdebench.constraints import hard_ansatz, pack, unpack
 from pdebench.estimates.estimate import Approximation
+from pdebench.estimates.findings import TRUSTED, Findings
 from pdebench.estimates.pointwise import Comparison
 from pdebench.heartbeat import Abandoned
 from pdebench.problems.problem import Problem
@@ -120,22 +121,7 @@ class Collocation:
         state = self._audited(state, *state.states)
         name, leader = state.leader, state.states.get(state.leader, StageState())
         notes = {name: self._stages[name].notes(own) for name, own in state.stages.items()}
-        if best := state.best(name) or leader.pilot:
-            is_own = leader.best and name in state.stages
-            summary = (
-                self._stages[name].summary(leader, best.fit)
-                if is_own
-                else summary_on(self._setup, best.fit, [])
-            )
-            findings = state.findings[name] if leader.best else audit(self._setup, best)
-            earlier = [
-                *state.milestones.get(name, [])[:-1],
-                *filter(None, [leader.pilot if leader.best else None]),
-            ]
-            best = best if leader.best else findings.applied(best)
-            found = outcome(self._setup, best, summary, findings, earlier[0].fit if earlier else None)
-        else:
-            found = no_outcome(self._setup.equations)
+        found = self._outcome(state, name, leader)
         told = [note for key, own in notes.items() if found.doubt or key == name for note in own]
         if leader.pilot and not leader.best:
             told.append("The solver has no fit yet, so the answer is its pilot's, in a small spectral basis.")
@@ -144,6 +130,18 @@ class Collocation:
                 "Another steady solution was met, which is unstable. The solver went on to where it settles."
             )
         return replace(found, solution=found.solution | self._ansatz, notes=found.notes + told)
+
+    def _outcome(self, state: CollocationState, name: str, leader: StageState) -> Outcome:
+        setup, best = self._setup, state.best(name)
+        if not best:
+            if not leader.pilot:
+                return no_outcome(setup.equations)
+            findings, summary = audit(setup, leader.pilot), summary_on(setup, leader.pilot.fit, [])
+            return outcome(setup, findings.applied(leader.pilot), summary, findings, None)
+        stage = self._stages.get(name)
+        summary = stage.summary(leader, best.fit) if stage else summary_on(setup, best.fit, [])
+        coarser = next(iter(state.milestones.get(name, [])[:-1]), leader.pilot)
+        return outcome(setup, best, summary, state.findings[name], coarser.fit if coarser else None)
 
     def _due(self, state: CollocationState) -> str | None:
         """The stage that takes the next step."""

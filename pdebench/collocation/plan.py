@@ -5,9 +5,9 @@ import psutil
 from pdebench.assembly.equations import Equations
 from pdebench.assembly.models import deep_model
 from pdebench.assembly.system import HELD_ENTRIES
-from pdebench.collocation.audit import TRUSTED
 from pdebench.errors import InputError
 from pdebench.estimates.estimate import Approximation
+from pdebench.estimates.findings import TRUSTED
 from pdebench.networks.deep import ARCHITECTURES
 from pdebench.networks.densenet import Densenet
 from pdebench.networks.layers import ACTIVATIONS, Architecture

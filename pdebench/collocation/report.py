@@ -10,8 +10,8 @@ from pdebench.assembly.fit import Fit, Units
 from pdebench.assembly.scaling import with_slopes
 from pdebench.bases.families import Polynomials
 from pdebench.bases.spectral import SpectralModel
-from pdebench.collocation.audit import TRUSTED, Findings
 from pdebench.estimates.estimate import Approximation, ErrorEstimate
+from pdebench.estimates.findings import TRUSTED, Findings
 from pdebench.estimates.pointwise import Comparison, compare
 from pdebench.networks.deep import DeepModel
 from pdebench.networks.tangent import TangentModel
@@ -47,18 +47,18 @@ def outcome(
         details["estimated_largest_error"] = largest
         details["largest_error_at"] = dict(zip(problem.variables, place.tolist(), strict=True))
     doubts = findings.fault, _unidentified(setup, fit, estimate), summary.doubt, findings.doubt
-    is_limiting = findings.error > estimate.numerical / 2 and findings.error > _WORTH_TELLING
+    cause = findings.cause if findings.error > max(estimate.numerical / 2, _WORTH_TELLING) else None
     pinned = [
         f"The solution is free up to a constant, and was pinned: {text}."
         for text in details.get("pinned", [])
     ]
-    doubt = next(filter(None, doubts), None) or _doubt(setup, best, findings.cause if is_limiting else None)
+    doubt = next(filter(None, doubts), None) or _doubt(setup, best, cause)
     return Outcome(
         solution=solution,
         estimated_error=estimate.total,
         at_rounding_level=best.at_rounding_level(300),
         doubt=doubt,
-        notes=[*pinned, *findings.notes, *filter(None, [is_limiting and not doubt and findings.cause])],
+        notes=[*pinned, *findings.notes, *([cause] if cause and not doubt else [])],
         details=details | summary.details,
         figures={"points": summary.points} | summary.figures,
     )
@@ -79,14 +79,11 @@ def _doubt(setup: Setup, best: Approximation, cause: str | None) -> str | None:
     if cause and estimate.numerical > TRUSTED:
         return cause
     if estimate.undetermined:
-        kinds = (
-            "boundary"
-            + ", interface" * (len(problem.region_names) > 1)
-            + (" or initial" if problem.time else " or point")
-        )
+        kinds = "boundary, interface" if len(problem.region_names) > 1 else "boundary"
+        kinds += " or initial" if problem.time else " or point"
         return (
-            "The conditions hardly determine the solution: it can change a great deal with almost no change in "
-            f"the residuals. Look for a missing {kinds} condition, or for "
+            "The conditions hardly determine the solution: it can change a great deal with almost no "
+            f"change in the residuals. Look for a missing {kinds} condition, or for "
             f"{'fast growth' if problem.time else 'a resonance'}."
         )
     if estimate.numerical <= TRUSTED:

@@ -9,17 +9,39 @@ import numpy as np
 
 from pdebench.assembly.equations import Equations
 from pdebench.assembly.fit import Fit
+from pdebench.estimates.estimate import Approximation
+from pdebench.estimates.findings import Findings
 from pdebench.formulas.symbolic import evaluate_columns
 from pdebench.geometry.draws import fixed_draw
 
-# In standard deviations. A misfit of a good part of the signal needs less proof, and a few readings give less.
+# In standard deviations. A misfit that is a good part of the signal needs less proof.
 _SIGNIFICANT, _SIGNIFICANT_IF_GROSS, _GROSS = 4.0, 2.0, 0.1
+_SLIGHT = 1e-3  # of the readings' deviation
 
 
 class Misfit(NamedTuple):
     unknown: str
     size: float  # the root mean square, as a share of the readings' deviation
     is_systematic: bool
+
+
+def check_readings(equations: Equations, best: Approximation) -> Findings:
+    problem, systematic = (
+        equations.problem,
+        [own for own in misfits(equations, best.fit) if own.is_systematic],
+    )
+    worst = max(systematic, key=lambda own: own.size, default=None)
+    if not (problem.data and worst) or worst.size < 10 * best.estimate.numerical:
+        return Findings()
+    told = (
+        f"The model does not fit the readings of {worst.unknown}: the misfit, {worst.size:.2g} of their "
+        "deviation, is not noise."
+    )
+    if worst.size > _SLIGHT:
+        guesses = ", or try other guesses in 'infer'" if problem.guesses else ""
+        return Findings(doubt=f"{told} Look for a missing term or a wrong unit{guesses}.")
+    count = float(np.isfinite(problem.data.values).sum())  # errors that are alike do not average out
+    return Findings(notes=[f"{told} The standard errors are widened to cover it."], covariance_factor=count)
 
 
 def misfits(equations: Equations, fit: Fit) -> list[Misfit]:

@@ -94,7 +94,7 @@ class Features(NamedTuple):
 
 
 def abrupt_cells(roots: list[Expr], atlas: Atlas) -> Cells:
-    """Those that hold a singular place are as narrow as cells get, unless it does not show in the formulas."""
+    """Round a singular place that shows in the formulas, they are as narrow as cells get."""
     return subdivided(atlas, _Abruptness(roots, atlas.symbols))
 
 
@@ -114,8 +114,11 @@ def find_features(roots: list[Expr], atlas: Atlas) -> Features:
         is_kept[graded] = False
         graded = graded[is_bounded]
         hidden = graded[states.stands_out(cells.cubes[graded], places[graded], np.isfinite(scales[graded]))]
-        is_kept[hidden] = True
         runs = states.runs(cells.cubes[hidden], places[hidden])
+        # On a surface that is a switch's own, rounding makes the side flicker.
+        is_kept[hidden] = (
+            runs > np.maximum(_POINT, np.where(np.isfinite(scales[hidden]), cells.widths[hidden] / 8, 0))
+        ).all(axis=1)
         scales[hidden] = np.where(np.isfinite(scales[hidden]), runs / ACROSS, np.inf)
     return Features(cells[is_kept], places[is_kept], scales[is_kept], singular_cells(cells))
 

@@ -13,11 +13,8 @@ from pdebench.formulas.calculus import STEPS, derivative
 from pdebench.formulas.operations import compute
 from pdebench.formulas.symbolic import Expr, evaluate, leaves, walk
 
-_ANY = (-np.inf, np.inf)
-_MONOTONE = dict.fromkeys("negative exp sinh tanh asinh atan erf erfc sign floor".split(), _ANY) | {
-    **dict.fromkeys(("sqrt", "log", "log10"), (0, np.inf)),
-    **dict.fromkeys(("asin", "acos"), (-1, 1)),
-}  # with their domains
+# Any operation without a rule of its own is monotone. These are so on a part of the line only.
+_DOMAINS = dict.fromkeys(("sqrt", "log", "log10"), (0, np.inf)) | dict.fromkeys(("asin", "acos"), (-1, 1))
 
 
 class Interval(NamedTuple):
@@ -170,4 +167,4 @@ def _bounded(node: Expr, arguments: list[Interval]) -> Interval:
         case "where":
             then, otherwise = np.where(a.most > 0, 0, np.nan), np.where(a.least == 0, 0, np.nan)
             return _hull(*(end + then for end in arguments[1]), *(end + otherwise for end in b))
-    return _hull(*(compute(operation, [np.clip(end, *_MONOTONE[operation])]) for end in a))
+    return _hull(*(compute(operation, [np.clip(end, *_DOMAINS.get(operation, (None, np.inf)))]) for end in a))

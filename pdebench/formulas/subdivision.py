@@ -22,7 +22,7 @@ _OVERLAP = 1.1  # of a box beyond its cell, for bent charts and for zeros on a c
 
 
 class Atlas(NamedTuple):
-    """Some unit cubes, and the values [n, symbols] that the symbols take at (cube [n], place [n, dimension])."""
+    """Unit cubes, and the symbols' values [n, symbols] at (cube [n], place [n, dimension])."""
 
     symbols: list[Expr]
     values: Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -59,7 +59,7 @@ class Cells:
         return Cells(*(column[rows] for column in vars(self).values()))
 
     def edges(self, atlas: Atlas) -> tuple[np.ndarray, np.ndarray]:
-        """The values at the centres, and [2, cells, dimension, symbols] their changes to each face's middle."""
+        """The values at the centres, and their changes [2, cells, dimension, symbols] to the faces."""
         count, dimension = self.widths.shape
         steps = np.r_[np.zeros((1, dimension)), np.eye(dimension) / 2, -np.eye(dimension) / 2]
         unit = (self.centers + steps[:, None] * self.widths).clip(0, 1).reshape(-1, dimension)
@@ -132,7 +132,7 @@ def _thinned(cells: Cells, atlas: Atlas, rng: np.random.Generator) -> tuple[Cell
 def _children(cells: Cells, axes: np.ndarray) -> Cells:
     """Each is divided along the two widest of its `axes`."""
     for _ in range(2):
-        is_cut, widest = axes.any(axis=1), (cells.widths * axes).argmax(axis=1)
+        is_cut, widest = axes.sum(axis=1) > 0, (cells.widths * axes).argmax(axis=1)
         counts = np.where(is_cut, _SECTIONS, 1)
         rows = np.repeat(np.arange(len(cells)), counts)
         along = np.eye(axes.shape[1], dtype=bool)[widest[rows]] & is_cut[rows, None]

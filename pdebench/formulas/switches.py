@@ -15,7 +15,7 @@ from pdebench.formulas.symbolic import Expr, apply, known_terms, leaves, walk
 _E_FOLDS, _STEP_WIDTH, _POLE_WIDTH = 8.0, 4.0, 3.0  # so much change within a box hides nothing
 _SATURATED = 18.0  # tanh is 1 to rounding beyond this
 _HIGH_POWER = 16
-_SECTIONS, _MOST_ZEROS = 16, 2000
+_SECTIONS, MOST_ZEROS = 16, 2000
 
 
 class Trigger(NamedTuple):
@@ -78,7 +78,7 @@ def triggers(expressions: list[Expr]) -> dict[Expr, Trigger]:
 
 
 def switches(
-    expressions: list[Expr], axis: Expr, lower: float, upper: float, most: int = _MOST_ZEROS
+    expressions: list[Expr], axis: Expr, lower: float, upper: float, most: int = MOST_ZEROS
 ) -> list[float]:
     """Where a switch that depends on this axis alone acts, unless it does so more than `most` times."""
     others = {*leaves(expressions, "symbol", "normal")} - {axis}
@@ -101,7 +101,7 @@ def _zeros(gap: Expr, term: Expr, axis: Expr, lower: float, upper: float) -> lis
         with np.errstate(all="ignore"):
             bounds = Bounds({axis: Interval(starts - margin, starts + width + margin)}, {gap})
             starts = starts[bounds(gap).changes_sign & (bounds(term).width > 0)]
-        if not 0 < len(starts) < _MOST_ZEROS * (1 + 4 * margin / width):
+        if not 0 < len(starts) < MOST_ZEROS * (1 + 4 * margin / width):
             return []
     runs = np.split(starts + width / 2, np.flatnonzero(np.diff(starts) > _SECTIONS * grain) + 1)
     return [float(run.mean()) for run in runs]

@@ -71,9 +71,10 @@ class Details:
             is_speck = not self._alike(points[:1], radius)[0] and (radius > _SMALLEST * extent).all()
             is_resolved = self._alike(points[:1], 3 * radius / _LINES)[0] >= _THIN
             if not (is_speck and is_resolved and len(extent) < 3 and len(grids) < _MOST_SPECKS):
+                place = ", ".join(f"{value:.6g}" for value in points[0])
                 raise InputError(
-                    f"near ({', '.join(f'{value:.6g}' for value in points[0])}) the formula has a detail that is "
-                    "too small or thin to trace. Give it as a shape of its own, in a 'union' or 'difference'"
+                    f"near ({place}) the formula has a detail that is too small or thin to trace. Give it as "
+                    "a shape of its own, in a 'union' or 'difference'"
                 )
             grids.append(np.linspace(points[0] - 1.5 * radius, points[0] + 1.5 * radius, _LINES))
             points, steps = points[~is_covered], steps[~is_covered]

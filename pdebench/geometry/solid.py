@@ -58,7 +58,7 @@ class Solid(Shape):
         return rows[covers & above], triangles[covers & above]
 
     def overlap(self, shells: np.ndarray) -> np.ndarray | None:
-        """A place where one shell, labelled by triangle, lies partly within another: no cavity, and no body."""
+        """A place where one shell lies partly within another. `shells` labels the triangles."""
         unit = fixed_draw(_OVERLAP_PROBES, 2)
         points, normals, _ = self._surface(unit)
         own = shells[
@@ -109,10 +109,11 @@ def read_solid(data: bytes) -> Solid:
     spans = vertices[faces[:, 1:]] - vertices[faces[:, :1]]
     kept = faces[np.cross(spans[:, 0], spans[:, 1]).any(axis=1)]
     solid, shells = Solid(vertices[kept]), _shells(sides, len(vertices))[kept[:, 0]]
-    if shells.max() > 0 and (place := solid.overlap(shells)) is not None:
+    if shells.max() > 0 and (point := solid.overlap(shells)) is not None:
+        place = ", ".join(f"{value:.6g}" for value in point)
         raise InputError(
-            f"two of its bodies overlap, for example at ({', '.join(f'{value:.6g}' for value in place)}). Merge "
-            "them in a mesh tool, or export each to a file of its own and join these with 'union'"
+            f"two of its bodies overlap, for example at ({place}). Merge them in a mesh tool, or export each "
+            "to a file of its own and join these with 'union'"
         )
     return solid
 

@@ -45,8 +45,8 @@ def floating_body(problem: Problem) -> str | None:
         if sizes.max() >= _LEAST_POINTS:
             place = describe_point(problem.coordinates, points[bodies == sizes.argmax()][0])
             return (
-                f"The conditions do not determine the solution: the body that holds {place} touches no other, "
-                f"and {name} is free there up to a constant. Prescribe a value on it, or under 'points'."
+                f"The conditions do not determine the solution: the body that holds {place} touches no "
+                f"other, and {name} is free there up to a constant. Prescribe a value on it."
             )
     return None
 

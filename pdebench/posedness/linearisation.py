@@ -1,4 +1,4 @@
-"""The problem about a fit, in a basis of its own that resolves the operator's modes whatever the data excite."""
+"""The problem about a fit, in a basis that resolves the operator's modes whatever the data excite."""
 
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -23,6 +23,7 @@ _DEGREES_A_RADIAN = 1.2
 _MOST_FUNCTIONS = 2500
 _DISTINCT = 1e-11  # the least singular value of the basis on the domain that is kept
 _DOUBT = 3.0
+SETTLED = 1e-7  # a shorter step of Newton's method may be rounding
 
 
 @dataclass(frozen=True)
@@ -146,7 +147,7 @@ class Linearisation:
         return mass, order
 
     def fastest_growth(self, change: np.ndarray) -> Mode | None:
-        """Each eigenvalue is lowered by a few times its own residual, so one that is not resolved never leads."""
+        """Each eigenvalue is lowered by a few times its residual, so an unresolved one never leads."""
         jacobian, found = self.jacobian(change), self.mass()
         if not found or not np.isfinite(jacobian).all() or not np.isfinite(found[0]).all():
             return None
@@ -175,7 +176,7 @@ class Linearisation:
                 break
             step = np.linalg.lstsq(jacobian, -residuals)[0]
             change, lengths = change + step, [*lengths, float(np.linalg.norm(step))]
-            if lengths[-1] < max(1e-7, 1e-3 * min(lengths[1], 1)):
+            if lengths[-1] < max(SETTLED, 1e-3 * min(lengths[1], 1)):
                 return change, True
         return change, False
 

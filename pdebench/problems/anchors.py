@@ -13,7 +13,7 @@ _POINTS = 256
 
 
 def anchors(problem: Problem, unknown: int, is_one_enough: bool = False) -> list[Cloud] | None:
-    """The points at which adding a constant to the unknown changes a residual; None if its start does that."""
+    """Where adding a constant to the unknown changes a residual; None if its initial value fixes it."""
     if problem.time and any(
         highest_orders(p.conditions, slice(-1, None)).get(unknown) for p in problem.interiors
     ):

@@ -9,7 +9,7 @@ from pdebench.errors import InputError
 from pdebench.formulas.calculus import derivative
 from pdebench.formulas.features import abrupt_cells, singular_cells
 from pdebench.formulas.subdivision import Atlas
-from pdebench.formulas.switches import triggers
+from pdebench.formulas.switches import Trigger, triggers
 from pdebench.formulas.symbolic import Expr, evaluate_columns, known_terms, leaves, symbol
 from pdebench.geometry.layout import Layout
 from pdebench.problems.loci import Span, describe_point
@@ -18,6 +18,7 @@ _NEAR, _FAR = 1e-10, 1e-7  # of the extent: across both, a jump is the same and 
 _TRIALS, _NEWTON_STEPS = 64, 30
 _CURVE = 64  # a root that is singular in fewer cells of a plane is so at points, where nothing is lost
 _ROOTS = ("sqrt", "power", "atan2")  # they can spell a kink or a jump too, as in x/sqrt(x^2)
+_LEAVES = ("field", "symbol", "normal")
 
 Values = dict[Expr, np.ndarray]
 
@@ -30,44 +31,37 @@ class Continuity:
         self._symbols, self._singular = [*map(symbol, variables)], cache(self._singular_points)
 
     def require(self, expression: Expr, variable: Expr) -> None:
-        nodes = {
-            node: own
-            for node, own in triggers([expression]).items()
-            if own.kind == "switch" or node.operation in _ROOTS
-        }
-        if not nodes:
+        found = triggers([expression]).items()
+        if not (nodes := {n: own for n, own in found if own.kind == "switch" or n.operation in _ROOTS}):
             return
-        rng, others = (
-            np.random.default_rng(0),
-            [own for own in leaves([expression], "field", "symbol", "normal") if own not in self._symbols],
-        )
-        known = [node for node in nodes if not {*leaves([node], "field", "symbol", "normal")} & {*others}]
-        holders = [own for own in known_terms([expression], {*others}) if {*known} & {*triggers([own])}]
-        points = (
-            self._singular(tuple(holders), any(nodes[node].kind == "switch" for node in known))
-            if known
-            else np.empty((0, len(self._symbols)))
-        )
-        lower, upper = self._bounds()
-        step = (upper - lower) * [own is variable for own in self._symbols]
-        points = points[self._holds(points - _NEAR * step) & self._holds(points + _NEAR * step)]
-        values = dict(zip(self._symbols, points.T, strict=True)) | {
-            own: rng.uniform(1, 2, len(points)) for own in others
-        }
-        if len(points) and (jumps := _jumps(expression, values, {variable: step.sum()})).any():
+        others = [own for own in leaves([expression], *_LEAVES) if own not in self._symbols]
+        known = {node: own for node, own in nodes.items() if not {*leaves([node], *_LEAVES)} & {*others}}
+        if known and len(places := self._jumps_in_place(expression, variable, known, others)):
             raise InputError(
-                f"something that jumps or kinks at {describe_point(self._variables, points[jumps][0])} stands "
-                f"under a derivative in {variable.payload}, which would lose the condition at the jump. State "
-                "the pieces as 'regions', with 'interfaces'; a point load is a jump in the flux"
+                f"something that jumps or kinks at {describe_point(self._variables, places[0])} stands under "
+                f"a derivative in {variable.payload}, which would lose the condition at the jump. State the "
+                "pieces as 'regions', with 'interfaces'; a point load is a jump in the flux"
             )
         gaps = [own.gap for own in nodes.values() if own.kind == "switch" and leaves([own.gap], "field")]
-        for values, direction in self._crossings(gaps, others, rng):
-            if _jumps(expression, values, direction).any():
-                raise InputError(
-                    "something that jumps or kinks with an unknown stands under a derivative, which would lose "
-                    "the flux condition where it switches. Smooth the step over a narrow range, as in "
-                    "tanh((T - T0)/0.1), or solve for the integral of the coefficient (Kirchhoff's transform)"
-                )
+        if any(_jumps(expression, *crossing).any() for crossing in self._crossings(gaps, others)):
+            raise InputError(
+                "something that jumps or kinks with an unknown stands under a derivative, which would lose "
+                "the flux condition where it switches. Smooth the step, as in tanh((T - T0)/0.1), or solve "
+                "for the integral of the coefficient (Kirchhoff's transform)"
+            )
+
+    def _jumps_in_place(
+        self, expression: Expr, variable: Expr, nodes: dict[Expr, Trigger], others: list[Expr]
+    ) -> np.ndarray:
+        """The points at which these nodes make it jump along the variable, whatever the `others` are."""
+        terms = tuple(own for own in known_terms([expression], {*others}) if nodes.keys() & triggers([own]))
+        points = self._singular(terms, any(own.kind == "switch" for own in nodes.values()))
+        (lower, upper), rng = self._bounds(), np.random.default_rng(0)
+        step = (upper - lower) * [own is variable for own in self._symbols]
+        points = points[self._holds(points - _NEAR * step) & self._holds(points + _NEAR * step)]
+        values = dict(zip(self._symbols, points.T, strict=True))
+        values |= {own: rng.uniform(1, 2, len(points)) for own in others}
+        return points[_jumps(expression, values, {variable: step.sum()})]
 
     def _bounds(self) -> tuple[np.ndarray, np.ndarray]:
         lower, upper = self._layout.bounds(self._region)
@@ -88,11 +82,9 @@ class Continuity:
             cells = cells[~is_point]
         return atlas.values(cells.cubes, cells.centers)
 
-    def _crossings(
-        self, gaps: list[Expr], others: list[Expr], rng: np.random.Generator
-    ) -> Iterator[tuple[Values, Values]]:
-        """For each gap, random values of all the leaves at which it is 0, and the direction in which it rises."""
-        lower, upper = self._bounds()
+    def _crossings(self, gaps: list[Expr], others: list[Expr]) -> Iterator[tuple[Values, Values]]:
+        """For each gap, random values of the leaves at which it is 0, and the direction in which it rises."""
+        (lower, upper), rng = self._bounds(), np.random.default_rng(0)
         for gap in dict.fromkeys(gaps):
             points = lower + rng.random((_TRIALS, len(lower))) * (upper - lower)
             values = dict(zip(self._symbols, points.T, strict=True))

@@ -115,7 +115,7 @@ class Problem:
 
     @property
     def is_intricate(self) -> bool:
-        """Whether a plane domain has too many holes, edges and interfaces for a global basis to have a chance."""
+        """Whether a plane domain has too many holes, edges and interfaces for a global basis."""
         partition = self.layout.partition
         pieces = sum(map(len, partition.surfaces.values())) // 2  # each is listed from both sides
         return len(self.coordinates) == 2 and (

@@ -6,20 +6,17 @@ import numpy as np
 
 from pdebench.errors import InputError, located, suggestion
 from pdebench.formulas.calculus import derivative
-from pdebench.formulas.features import ACROSS, find_features
 from pdebench.formulas.operations import TESTS
 from pdebench.formulas.scope import SymbolicScope
-from pdebench.formulas.subdivision import Atlas
 from pdebench.formulas.symbolic import ONE, ZERO, Expr, apply, evaluate_columns, leaves, symbol
 from pdebench.formulas.syntax import canonical_name
 from pdebench.geometry.layout import Keep, Layout
-from pdebench.geometry.pieces import Arc
 from pdebench.problems.loci import Span, through
+from pdebench.problems.narrow_parts import mark_narrow_parts
 from pdebench.problems.problem import Locus
 
 # Shares of the domain's extent. `x = 0.333333333` finds a face, but `x < 0` must not move a junction.
 _EQUAL, _ROUNDING = 1e-9, 4e-15
-_LEAST_STRETCH, _LEAST_SPOT = 1e-6, 1e-3  # of a curve, and of a face
 
 
 def spatial_test(text: object, scope: SymbolicScope, allowed: tuple[Expr, ...] = ()) -> Expr:
@@ -52,39 +49,7 @@ class BoundarySelection:
         self.tests = [tests.get(index, rest) for index in range(len(wheres))]
         self.uncovered = self._open * apply("not", sum(self.tests, ZERO))
         with located("boundary"):
-            self._mark_narrow_parts()
-
-    def _mark_narrow_parts(self) -> None:
-        """The probes that split a surface among the entries would miss them."""
-        layout, dimension = self._layout, len(self._axes)
-        pieces = [
-            facing.piece
-            for region in range(len(layout.regions))
-            for facing in layout.boundary_pieces(region, None)
-        ]
-        if not self._inequalities or dimension < 2:
-            return
-
-        def values(cubes: np.ndarray, unit: np.ndarray) -> np.ndarray:
-            points = np.empty((len(cubes), dimension))
-            for index in np.unique(cubes).tolist():
-                points[cubes == index] = pieces[index].mapped(unit[cubes == index]).points
-            return points
-
-        features = find_features(self._inequalities, Atlas(self._axes, values, dimension - 1, len(pieces)))
-        widths = ACROSS * np.where(np.isfinite(features.scales), features.scales, 1 / ACROSS)
-        for index in np.unique(features.cells.cubes).tolist():
-            piece, rows = pieces[index], (features.cells.cubes == index) & (widths.min(axis=1) > _EQUAL)
-            places = features.places[rows]
-            if isinstance(piece, Arc):
-                layout.marks[piece] = piece.edges[0] + np.ptp(piece.edges) * places[:, 0]
-            is_lost = widths[rows].prod(axis=1) < (_LEAST_STRETCH if isinstance(piece, Arc) else _LEAST_SPOT)
-            cloud = piece.mapped(places, is_exact=True)
-            for point in cloud.points[is_lost & (cloud.weights > 0)][:1]:
-                raise InputError(
-                    f"a 'where' selects a part near ({', '.join(f'{value:.6g}' for value in point)}) that is too "
-                    "small to find. Widen it, or give it as a region or a named shape of its own"
-                )
+            mark_narrow_parts(layout, self._axes, self._inequalities, partial(self._hold, [*tests.values()]))
 
     def keep(self, test: Expr) -> Keep | None:
         return None if test is ONE else lambda points, names: self._hold([test], points, names)[:, 0]

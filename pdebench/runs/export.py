@@ -49,7 +49,8 @@ def write_csv(solution: Solution, points: BinaryIO, columns: dict[str, str], out
             worst[column] = max(found, worst.get(column, found))
     return [
         f"'{list(columns)[column]}' cannot be vouched for at {counts[column]} point(s). At {place} it is "
-        f"{value:.6g}, and may be off by {error:.2g} or more. If a smaller tol does not help, it is singular there"
+        f"{value:.6g}, and may be off by {error:.2g} or more. If a smaller tol does not help, it is "
+        "singular there"
         for column, (error, value, place) in worst.items()
     ]
 

@@ -11,10 +11,10 @@ import pdebench
 from pdebench.assembly.fit import Fit
 from pdebench.assembly.models import build_model
 from pdebench.collocation import plan
-from pdebench.collocation.audit import Findings
 from pdebench.collocation.report import no_outcome
 from pdebench.configuration.compose import compose
 from pdebench.estimates.estimate import Approximation, ErrorEstimate
+from pdebench.estimates.findings import Findings
 from pdebench.geometry.layout import Layout
 from pdebench.heartbeat import Abandoned, listening
 from pdebench.runs.solving import Controls, Runner

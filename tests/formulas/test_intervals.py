@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pdebench.formulas.features import find_features
+from pdebench.formulas.interpreter import _UNARY
 from pdebench.formulas.intervals import Bounds, Interval
 from pdebench.formulas.scope import SymbolicScope
 from pdebench.formulas.subdivision import Atlas
@@ -13,7 +14,7 @@ from pdebench.formulas.switches import switches
 from pdebench.formulas.symbolic import evaluate_columns, symbol, walk
 
 X, Y = symbol("x"), symbol("y")
-UNARY = "sin cos tan asin acos atan sinh cosh tanh asinh exp log sqrt abs sign floor erf erfc -".split()
+UNARY = [*_UNARY.split(), "-"]
 BINARY = ["A + B", "A - B", "A*B", "A/B", "A^2*B", "A^3 + B^-2", "2^A*abs(B)^0.4", "min(A, B)", "max(A, B)"]
 BINARY += [
     "atan2(A, B)",

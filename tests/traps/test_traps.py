@@ -77,6 +77,34 @@ def test_a_weak_reaction_is_not_called_unstable():
     assert result.usable and not result.report["notes"]
 
 
+@pytest.mark.parametrize("where", ["x < 1e-7", "abs(sqrt(x^2 + y^2) - 1) < 1e-6"])
+def test_a_tolerance_in_a_selection_is_no_narrow_part(where):
+    shapes = [
+        {"shape": "ball", "center": [0, 0], "radius": 1},
+        {"shape": "box", "lower": [0, 0], "upper": [2, 2]},
+    ]
+    keys = {"domain": {"shape": "intersection", "of": shapes}, "equations": ["lap(u) = 0"]}
+    walls = [
+        {"where": where, "conditions": [f"u = x*({where})"]},
+        {"where": "rest", "conditions": ["dn(u) = normal[0]"]},
+    ]
+    result = pdebench.solve(TRAPS["two_phases"]["problem"] | keys | {"boundary": walls}, tol=1e-6)
+    assert result.estimated_error < 1e-6 and result.solution.evaluate([0.5, 0.5]) == pytest.approx(
+        0.5, abs=1e-6
+    )
+
+
+def test_a_spot_too_small_for_a_face_is_refused():
+    spot = "z = 0 and abs(x - 0.3) < 1e-3 and abs(y - 0.6) < 1e-3"
+    walls = [
+        {"where": f"z = 1 or ({spot})", "conditions": ["u = z"]},
+        {"where": "rest", "conditions": ["dn(u) = 0"]},
+    ]
+    cube = {"domain": {"shape": "box", "lower": [0] * 3, "upper": [1] * 3}, "boundary": walls}
+    with pytest.raises(pdebench.InputError, match="too small to find"):
+        pdebench.solve(TRAPS["second_block"]["problem"] | cube)
+
+
 def test_the_advice_fits_the_run():
     problem = TRAPS["harvest"]["problem"] | {"equations": ["u_xx + u*(1 - u) = 1"]}
     reason = pdebench.solve(problem, {"network.patches.gigaflops": 20}).report["reason"]

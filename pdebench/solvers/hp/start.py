@@ -8,19 +8,19 @@ from pdebench.assembly.sites import Iterate
 from pdebench.assembly.stops import stops_along
 from pdebench.assembly.structure import structure_of
 from pdebench.bases import legendre
-from pdebench.bases.piecewise import PiecewiseModel, Polynomials, places_in
+from pdebench.bases.piecewise import Polynomials, places_in
 from pdebench.formulas.jets import JetSpace
 from pdebench.formulas.symbolic import evaluate_columns
 from pdebench.geometry.draws import fixed_draw
 from pdebench.geometry.partition import HAIR
 from pdebench.patches.line import LineTiler
 from pdebench.patches.plane import PlaneTiler
-from pdebench.patches.tiling import Refinement, Tiler, Tiling
+from pdebench.patches.tiling import Tiler, Tiling
+from pdebench.solvers.hp.features import with_features
 from pdebench.solvers.hp.space import Space
 
 _HAIRS = (HAIR, 3e-8, 1e-6)
 _GUESS_DEGREE = 6
-_MOST_HALVINGS, _MOST_PATCHES = 45, 3000  # that are added for narrow features
 
 
 def obstacle(equations: Equations) -> str | None:
@@ -49,44 +49,7 @@ def first_patches(equations: Equations) -> tuple[Tiler, Tiling]:
             tiling = tiler.first(cuts)
         if tiler.is_sound(tiling):
             break
-    return tiler, _with_features(equations, tiler, tiling) if len(tiling) else tiling
-
-
-def _with_features(equations: Equations, tiler: Tiler, tiling: Tiling) -> Tiling:
-    """Patches are divided until each has points in the narrow features that it holds."""
-    surveys = [
-        (side, own)
-        for terms, own in zip(equations.terms, equations.surveys, strict=True)
-        for side in terms.part.sides
-        if own and len(own.cloud)
-    ]
-    most = len(tiling) + _MOST_PATCHES
-    for _ in range(_MOST_HALVINGS if surveys else 0):
-        model = PiecewiseModel(
-            tiling.regions, tiling.centers, tiling.axes, 0 * tiling.regions, *tiler.outlines(tiling), 1
-        )
-        cuts = np.full(tiling.centers.shape, np.nan)
-        for side, own in surveys:
-            patches = model.patches_at(side.region, own.cloud.points + side.shift)
-            rows, directions = np.nonzero((own.coarseness(tiling.axes[patches]) > 1) & own.is_whole[:, None])
-            steps = np.abs(tiling.axes[patches[rows]] @ own.spans[rows, directions, :, None])[..., 0]
-            # The frame's longest side is cut, of those that the feature's direction crosses.
-            crossed = steps * tiling.halves[patches[rows]]
-            is_crossed = crossed > 0.3 * crossed.max(axis=1, keepdims=True)
-            cuts[patches[rows], (is_crossed * tiling.halves[patches[rows]]).argmax(axis=1)] = 0
-            if own.spans.shape[1] < cuts.shape[1]:  # a spot on a wall is felt as far in as it is wide
-                cuts[patches[rows]] = np.where(
-                    tiling.halves[patches[rows]]
-                    > 0.6 * tiling.halves[patches[rows]].max(axis=1, keepdims=True),
-                    0,
-                    np.nan,
-                )
-        with np.errstate(all="ignore"):
-            finer = tiler.refined(tiling, Refinement(0 * tiling.regions, cuts))[0]
-        if not len(tiling) < len(finer) <= most:
-            break
-        tiling = finer
-    return tiling
+    return tiler, with_features(equations, tiler, tiling)
 
 
 def starting_values(equations: Equations) -> np.ndarray:

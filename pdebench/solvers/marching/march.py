@@ -1,6 +1,6 @@
 """One pass through the time, slab by slab: a first guess, Newton's method, and the next slab's shape."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from pdebench.linalg.chain import ChainFactor
 from pdebench.solvers.correctors import corrected
 from pdebench.solvers.marching.line import Line
 from pdebench.solvers.marching.shaping import next_shape
+from pdebench.solvers.marching.sizes import OUTGROWN, SMALL, rescaled, units_for
 from pdebench.solvers.marching.slab import Slab
 from pdebench.solvers.newton import Move, newton
 
@@ -22,12 +23,8 @@ _ROUND_GIGAFLOPS = 30.0
 _FEWEST_SLABS = 8
 _MOST_FAILURES = 40  # tries in a row
 _MOST_ENTRIES = 30_000_000  # of one slab's Jacobian
-# Of an unknown's scale over all the time: below the first a slab has units of its own; the second is for zeros.
-_SMALL, _FROM_REST = 1e-3, 1.0
 _LEAST_INERTIA = 0.1  # a first slab with less would let a narrow start diffuse away unseen
-_MOST_E_FOLDS = 400.0
-_LEAST_SPREAD = 1e-2  # of an unknown's level, or its rounding would be resolved
-_OUTGROWN = 100.0  # a slab that leaves its units so far behind is solved again
+_MOST_E_FOLDS = 300.0  # squares of smaller numbers would vanish
 _OVERHEAD = 0.15  # gigaflops that stand for the rest of a Newton step
 
 
@@ -123,11 +120,11 @@ class March:
             model, self._units_at(before, model), before
         )
         growth = np.abs(parameters.reshape(model.shape)).max(axis=(0, 2, 3))
-        if factor and growth.max() > _OUTGROWN:
-            units = self._scaled(slab.units.offsets, slab.units.scales * np.maximum(growth, 1))
+        if factor and growth.max() > OUTGROWN:
+            units = rescaled(self.units, slab.units.offsets, slab.units.scales * np.maximum(growth, 1))
             slab, (parameters, residuals, factor), more = self._solved(model, units, before)
             # If the growth is not confirmed, it was wild, and these units would let any error pass.
-            work, factor = work + more, factor if np.abs(parameters).max() > 1 / _OUTGROWN else None
+            work, factor = work + more, factor if np.abs(parameters).max() > 1 / OUTGROWN else None
         if factor is None:
             return Try(None, cells, (end - start) / 3, work)
         if not before and line.starts_narrow and slab.least_inertia < _LEAST_INERTIA:
@@ -151,41 +148,17 @@ class March:
         return slab, *_newton(slab, self._guess(slab, before), 10**-self.digits)
 
     def _units_at(self, before: Fit | None, model: SlabModel) -> Units:
-        """Errors grow with the solution, so each slab's are held against the size that it has reached."""
-        # A solution that has decayed is followed down only as far as it may grow again.
-        regrowth = np.exp(min(self.growth * (self.line.end - model.times[0]), _MOST_E_FOLDS))
-        if before and before.units is self.units and regrowth < 1 / _SMALL:
-            return self.units
-        places = model.cells.places(np.linspace(-0.9, 0.9, 7))
-        values = np.concatenate(
-            [
-                self._start_values(before, region, np.c_[own, np.full(len(own), model.times[0])])
-                for region in self.line.equations.regions
-                for own in [places[model.cells.region == region].ravel()]
-            ]
-        )
-        means, spreads = values.mean(axis=0), np.ptp(values, axis=0) / 2
-        sizes = np.maximum(spreads, np.minimum(_LEAST_SPREAD * np.abs(means), self.units.largest_scales))
-        sizes = np.maximum(
-            sizes,
-            np.minimum(before.units.largest_scales, self.units.largest_scales / regrowth) if before else 0,
-        )
-        # An unknown that starts from nothing keeps pace with the others.
-        shares = sizes / self.units.largest_scales
-        shares = np.where(shares > 0, shares, shares.max() or _FROM_REST)
-        return self._scaled(
-            np.broadcast_to(means, self.units.offsets.shape),
-            shares * np.ones_like(self.units.scales) * self.units.largest_scales,
-        )
-
-    def _scaled(self, offsets: np.ndarray, scales: np.ndarray) -> Units:
-        shares = scales / self.units.largest_scales
-        if not (is_off := (shares < _SMALL) | (shares > _OUTGROWN)).any():
-            return self.units
-        offsets, scales = (
-            np.where(is_off, *pair) for pair in ((offsets, self.units.offsets), (scales, self.units.scales))
-        )
-        return replace(self.units, offsets=offsets, scales=scales)
+        """A solution that has decayed is followed down only as far as it may grow again."""
+        (start, _), cells, usual = model.times, model.cells, self.units
+        regrowth = np.exp(min(self.growth * (self.line.end - start), _MOST_E_FOLDS))
+        if before and before.units is usual and regrowth < 1 / SMALL:
+            return usual
+        places, values = cells.places(np.linspace(-0.9, 0.9, 7)), []
+        for region in self.line.equations.regions:
+            own = places[cells.region == region].ravel()
+            values.append(self._start_values(before, region, np.c_[own, np.full(len(own), start)]))
+        least = np.minimum(before.units.largest_scales, usual.largest_scales / regrowth) if before else 0
+        return units_for(usual, np.concatenate(values), least)
 
     def _guess(self, slab: Slab, before: Fit | None) -> np.ndarray:
         """The values at the slab's start, plus whatever change the guide shows."""
@@ -197,9 +170,8 @@ class March:
             inside, bottom = (
                 slab.points[own, spot].reshape(-1, 2) for spot in (stencil.inside, stencil.bottom)
             )
-            first = (self._start_values(before, region, bottom) - units.offsets[region]) / units.scales[
-                region
-            ]
+            first = self._start_values(before, region, bottom) - units.offsets[region]
+            first = first / units.scales[region]
             if self.guide and units is self.units:  # it is too coarse for smaller ones
                 first = first - self.guide.outputs(region, bottom)
                 values[own] = self.guide.outputs(region, inside).reshape(-1, across, along, unknowns)
@@ -209,15 +181,13 @@ class March:
     def _start_values(self, before: Fit | None, region: int, points: np.ndarray) -> np.ndarray:
         if before:
             return before.values(region, points)
-        values = (
-            self.guide.values(region, points)
-            if self.guide
-            else np.tile(self.units.offsets[region], (len(points), 1))
+        level, known = (
+            np.tile(self.units.offsets[region], (len(points), 1)),
+            self.line.equations.problem.at(points),
         )
+        values = self.guide.values(region, points) if self.guide else level
         for unknown, value in filter(None, (c.dirichlet for c in self.line.initial[region].part.conditions)):
-            values[:, unknown] = evaluate_columns(
-                [value], self.line.equations.problem.at(points), len(points)
-            )[:, 0]
+            values[:, unknown] = evaluate_columns([value], known, len(points))[:, 0]
         return values
 
 

@@ -94,19 +94,15 @@ class MarchingStage(Stage[MarchingState]):
         centres = np.c_[model.cells.places(np.zeros(1)), middles[model.slab]]
         interiors = enumerate(self._setup.equations.problem.interiors)
         counts = {"slabs": len(middles), "patches": len(centres), "residual_count": model.size}
-        estimate, doubt = (
-            state.best.estimate.numerical if state.best else 0,
-            (
-                f"A finer pass got no further than t = {state.reached:.6g}, so nothing checks the first. The solution "
-                "may be too steep there, or the budget too small."
-            ),
+        is_unchecked = state.reached != self._line.end and state.best and state.best.estimate.numerical >= 1
+        doubt = (
+            f"A finer pass got no further than t = {state.reached:.6g}, so nothing checks the first. The "
+            "solution may be too steep there, or the budget too small."
         )
         return Summary(
             summary_on(self._setup, fit, []).details | counts,
             {part.name: centres[model.cells.region == region] for region, part in interiors},
-            doubt=doubt
-            if state.march is None and state.reached != self._line.end and estimate >= 1
-            else None,
+            doubt=doubt if is_unchecked and self.is_finished(state) else None,
         )
 
     def advance(self, state: MarchingState) -> MarchingState:

@@ -43,13 +43,8 @@ def rough_solution(setup: Setup) -> Approximation:
         if problem.time or problem.data or equations.is_linear or problem.is_partly_free:
             return pilot
         # A solution that is 0 has no scale of its own.
-        units = replace(
-            pilot.fit.units,
-            scales=np.maximum(
-                pilot.fit.units.scales,
-                first.units.scales * (pilot.fit.units.scales < 1e-9 * first.units.scales),
-            ),
-        )
+        own, given = pilot.fit.units.scales, first.units.scales
+        units = replace(pilot.fit.units, scales=np.where(own < 1e-9 * given, given, own))
         stable = relaxed(equations, setup.singularities, in_units(pilot.fit, units), first)
     if not stable:
         return pilot
@@ -87,10 +82,8 @@ def _best_start(setup: Setup, first: Fit, clouds: list[Cloud], best: Approximati
         return float(np.nan_to_num(total, nan=np.inf))
 
     count, scales = len(first.constants), best.fit.units.largest_scales
-    guesses, factors = (
-        first.parameters[-count:],
-        10 ** (2 * _GUESS_DECADES * (fixed_draw(_STARTS, count) - 0.5)),
-    )
+    guesses = first.parameters[-count:]
+    factors = 10 ** (_GUESS_DECADES * (2 * fixed_draw(_STARTS, count) - 1))
     for factor in factors[np.abs(np.log(factors)).max(axis=1).argsort()]:
         if not any(own.is_systematic and own.size > _POOR_FIT for own in misfits(setup.equations, best.fit)):
             break

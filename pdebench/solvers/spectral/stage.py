@@ -18,7 +18,7 @@ from pdebench.bases.diffusion_layer import DiffusionLayer
 from pdebench.bases.spectral import SpectralModel
 from pdebench.estimates.assessor import Snapshot, reweighted_data
 from pdebench.estimates.estimate import Approximation, ErrorEstimate, better
-from pdebench.estimates.unseen import unseen_error
+from pdebench.estimates.unseen import check_features
 from pdebench.geometry.cloud import Cloud
 from pdebench.sampling.grading import Graded
 from pdebench.schema import Schema
@@ -142,7 +142,7 @@ class SpectralStage(Stage[SpectralState]):
         if (
             self._impatient
             and any(equations.surveys)
-            and unseen_error(equations, fit)[0] > _BLIND * estimate.numerical
+            and check_features(equations, Approximation(fit, estimate)).error > _BLIND * estimate.numerical
         ):
             return replace(state, can_grow=False)
         trained = (
