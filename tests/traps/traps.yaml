@@ -175,6 +175,7 @@ kinds:
         equations: [u_t = u_xx + 50*s*u, s_t = s_xx - 50*s*u]
         initial: [u = 1e-15, s = 1]
         boundary: [{where: all, conditions: [dn(u) = 0, dn(s) = 0]}]
+      settings: {tol: 1e-6}
       right: 1/(1 + 1e15*exp(-50*t))
       points: [[0.1, 0.5], [0.3, 0.7], [0.6, 0.8], [0.9, 1]]
     germ_in_the_plane:

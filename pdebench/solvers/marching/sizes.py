@@ -13,7 +13,8 @@ _LEAST_SPREAD = 1e-2  # of an unknown's level, or its rounding would be resolved
 def units_for(usual: Units, values: np.ndarray, least: np.ndarray | float) -> Units:
     """From the [points, unknowns] at the slab's start. No scale is below `least`."""
     means, largest = values.mean(axis=0), usual.largest_scales
-    sizes = np.maximum(np.ptp(values, axis=0) / 2, np.minimum(_LEAST_SPREAD * np.abs(means), largest))
+    reach = np.maximum(largest, np.abs(means - usual.offsets).min(axis=0))
+    sizes = np.maximum(np.ptp(values, axis=0) / 2, np.minimum(_LEAST_SPREAD * np.abs(means), reach))
     shares = np.maximum(sizes, least) / largest
     # An unknown that starts from nothing keeps pace with the others.
     return rescaled(usual, means, largest * np.where(shares > 0, shares, shares.max() or 1))
