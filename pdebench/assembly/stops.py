@@ -1,5 +1,7 @@
 """The values of one variable at which patches have to meet for the data's sake."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from pdebench.assembly.equations import Equations
@@ -11,8 +13,17 @@ _MOST_LINES = 100  # of one switch in the plane, where each runs through all the
 _SAME = 1e-9
 
 
-def stops_along(equations: Equations, axis: int, without: Kind | None = None) -> list[float]:
-    """Where the data switch or are singular, and round their narrow features, but for one kind of part.
+class Stops(NamedTuple):
+    breaks: list[float]  # where the data jump, kink or are infinite
+    gradings: list[float]  # round their narrow features
+
+    @property
+    def all(self) -> list[float]:
+        return self.breaks + self.gradings
+
+
+def stops_along(equations: Equations, axis: int, without: Kind | None = None) -> Stops:
+    """Parts of the kind `without` are left out.
 
     In the plane a stop is a cut through all the domain, so only a feature along such a line gets one.
     """
@@ -32,8 +43,10 @@ def stops_along(equations: Equations, axis: int, without: Kind | None = None) ->
         for place in breaks[:most].tolist():
             if np.abs(np.subtract(stops, place)).min() > _SAME * (upper - lower):
                 stops = sorted([*stops, place])
+    graded = stops
+    for kind, own in ((terms.part.kind, own) for terms, own in surveys.items() if own):
         widths = np.nan_to_num(np.abs(own.spans)).max(axis=1)
         is_line = (kind == "interior") & (np.count_nonzero(widths, axis=1) == 1)
         rows = own.is_whole & (widths[:, axis] > 0) & (is_line | (not is_plane))
-        stops = narrowed(stops, own.cloud.points[rows, axis], widths[rows, axis])
-    return stops[1:-1]
+        graded = narrowed(graded, own.cloud.points[rows, axis], widths[rows, axis])
+    return Stops(stops[1:-1], sorted({*graded} - {*stops}))

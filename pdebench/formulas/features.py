@@ -10,7 +10,7 @@ from pdebench.formulas.subdivision import Atlas, Cells, Verdict, subdivided
 from pdebench.formulas.switches import triggers
 from pdebench.formulas.symbolic import Expr, evaluate_columns, walk
 
-ACROSS = 16  # a patch that is as wide as this many of a feature's cells has points in it
+ACROSS = 8  # a patch that is as wide as this many of a feature's cells has points in it
 _NEGLIGIBLE = 1e-14
 _GRADED = 12.0  # a cell within this many of its widths from a singular place was divided for that alone
 _ORDINARY = 1 / 64  # of the unit cube: nothing wider is hidden
@@ -185,9 +185,9 @@ class _States:
             )
             with np.errstate(all="ignore"):
                 changes = np.abs(around - values)
-                is_same = ~(changes > np.fmax.reduce(changes, axis=(0, 1)) / 2).any(axis=3) & (
-                    beside == sides
-                ).all(axis=3)
+                # Against the place's own height above the far background, so that a tail has its own scale.
+                height = np.fmin.reduce(changes[:, -1]) + _NEGLIGIBLE * np.abs(values)
+                is_same = ~(changes > height / 2).any(axis=3) & (beside == sides).all(axis=3)
             ahead, behind = np.append(0, _LADDER)[np.logical_and.accumulate(is_same, axis=1).sum(axis=1)]
             places[:, axis] += (ahead - behind) / 2
             runs[:, axis] = np.maximum(2 * (ahead + behind), _LADDER[0])

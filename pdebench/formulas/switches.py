@@ -77,30 +77,37 @@ def triggers(expressions: list[Expr]) -> dict[Expr, Trigger]:
     return {node: own for node in walk(expressions) if (own := trigger_of(node))}
 
 
+def may_kink(node: Expr, trigger: Trigger) -> bool:
+    """A root can spell a kink or a jump too, as in x/sqrt(x^2)."""
+    return trigger.kind == "switch" or (
+        trigger.kind == "pole" and node.operation in ("sqrt", "power", "atan2")
+    )
+
+
 def switches(
     expressions: list[Expr], axis: Expr, lower: float, upper: float, most: int = MOST_ZEROS
 ) -> list[float]:
-    """Where a switch that depends on this axis alone acts, unless it does so more than `most` times."""
+    """Where a term in this axis alone jumps or kinks, unless it does so more than `most` times."""
     others = {*leaves(expressions, "symbol", "normal")} - {axis}
     found = (
-        _zeros(gap, term, axis, lower, upper)
+        _zeros(own, term, axis, lower, upper)
         for term in known_terms(expressions, others)
-        for gap in dict.fromkeys(own.gap for own in triggers([term]).values() if own.kind == "switch")
+        for own in dict.fromkeys(own for node, own in triggers([term]).items() if may_kink(node, own))
     )
     places, near = np.sort([p for own in found if len(own) <= most for p in own]), 1e-9 * (upper - lower)
     return places[(np.diff(places, prepend=lower) > near) & (places < upper - near)].tolist()
 
 
-def _zeros(gap: Expr, term: Expr, axis: Expr, lower: float, upper: float) -> list[float]:
-    """Every change of sign that shows in `term`, however close to the next; none if there are thousands."""
+def _zeros(trigger: Trigger, term: Expr, axis: Expr, lower: float, upper: float) -> list[float]:
+    """Every singular place that shows in `term`, however close to the next; none if there are thousands."""
     starts, width, grain = np.array([lower], float), upper - lower, np.spacing(max(abs(lower), abs(upper)))
     while width > grain:
         width /= _SECTIONS
         starts = (starts[:, None] + width * np.arange(_SECTIONS)).ravel()
         margin = max(width / 4, grain)
         with np.errstate(all="ignore"):
-            bounds = Bounds({axis: Interval(starts - margin, starts + width + margin)}, {gap})
-            starts = starts[bounds(gap).changes_sign & (bounds(term).width > 0)]
+            bounds = Bounds({axis: Interval(starts - margin, starts + width + margin)}, {trigger.gap})
+            starts = starts[trigger.is_singular(bounds(trigger.gap)) & (bounds(term).width > 0)]
         if not 0 < len(starts) < MOST_ZEROS * (1 + 4 * margin / width):
             return []
     runs = np.split(starts + width / 2, np.flatnonzero(np.diff(starts) > _SECTIONS * grain) + 1)

@@ -50,7 +50,8 @@ class LineTiler:
             self._problem, *sides, self._walls[[surface]], np.array([2.0 * faces_right - 1])
         )
 
-    def first(self, cuts: list[list[float]]) -> Tiling:
+    def first(self, cuts: list[list[float]], gradings: list[list[float]] | None = None) -> Tiling:
+        cuts = [[*cuts[0], *(gradings or [[]])[0]]]
         is_new = (
             np.abs(np.subtract.outer(cuts[0], self._walls)).min(axis=1, initial=np.inf)
             > _SAME_PLACE * self.extent

@@ -7,7 +7,7 @@ import numpy as np
 from pdebench.geometry.partition import HAIR
 from pdebench.patches.curves import CurveTable
 from pdebench.patches.cutting import Knife
-from pdebench.patches.edges import EDGE, Edge, Loop, pieces_of
+from pdebench.patches.edges import EDGE, Edge, Loop, Piece, pieces_of
 from pdebench.patches.forms import Form, Frame
 from pdebench.patches.outline import Outline
 from pdebench.patches.quadrature import along, area_rules, as_points, line_rules, ranges
@@ -34,19 +34,15 @@ class PlaneTiler:
         corners = self._outline.corners | dict.fromkeys(junctions.tolist(), True)
         return Refiner(Knife(next_curve, self._outline.magnitude), corners, self.extent, self.smallest)
 
-    def first(self, cuts: list[list[float]]) -> Tiling:
+    def first(self, cuts: list[list[float]], gradings: list[list[float]] | None = None) -> Tiling:
         curves = len(self._outline.parts)
         knife, pieces = Knife(curves, self._outline.magnitude), list(map(pieces_of, self._outline.edges))
-        for places, unit in zip(cuts, (1, 1j), strict=True):
-            for place in places:
-                pieces = [
-                    [new for old in own for new in knife.cut(old, float(place) * unit, 1j * unit)]
-                    for own in pieces
-                ]
+        pieces = _cut(knife, pieces, cuts)
         # Data that switch at a cut make a corner where it meets the outline.
         edges = [edge for own in pieces for piece in own for loop in piece for edge in loop]
         junctions = np.array([edge.z0 for edge in edges if edge.curve < curves])
         junctions = np.intersect1d(junctions, [edge.z1 for edge in edges if edge.curve >= curves])
+        pieces = _cut(knife, pieces, gradings or [[], []])
         refiner = self._refiner(knife.next_curve, junctions)
         forms = [refiner.plain(own) for own in pieces]
         regions = np.repeat(np.arange(len(forms)), list(map(len, forms)))
@@ -147,6 +143,16 @@ class PlaneTiler:
         points = np.where(steps == 0, own["z0"], along(self._table, own, steps / _OUTLINE_POINTS)[0])
         starts = np.append(0, tiling.shapes["edge_counts"].cumsum()[:-1])
         return as_points(points), np.add.reduceat(counts, starts)
+
+
+def _cut(knife: Knife, pieces: list[list[Piece]], cuts: list[list[float]]) -> list[list[Piece]]:
+    for places, unit in zip(cuts, (1, 1j), strict=True):
+        for place in places:
+            pieces = [
+                [new for old in own for new in knife.cut(old, float(place) * unit, 1j * unit)]
+                for own in pieces
+            ]
+    return pieces
 
 
 def _mortars(

@@ -88,8 +88,8 @@ class Tiler(Protocol):
     extent: float  # the domain's diameter
     smallest: float  # no patch is cut below this size
 
-    def first(self, cuts: list[list[float]]) -> Tiling:
-        """Few patches, which meet at these places along each coordinate."""
+    def first(self, cuts: list[list[float]], gradings: list[list[float]] | None = None) -> Tiling:
+        """Few patches, which meet at these places along each coordinate. The data break only at `cuts`."""
         ...
 
     def refined(self, tiling: Tiling, refinement: Refinement) -> tuple[Tiling, np.ndarray]:

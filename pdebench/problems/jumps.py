@@ -9,7 +9,7 @@ from pdebench.errors import InputError
 from pdebench.formulas.calculus import derivative
 from pdebench.formulas.features import abrupt_cells, singular_cells
 from pdebench.formulas.subdivision import Atlas
-from pdebench.formulas.switches import Trigger, triggers
+from pdebench.formulas.switches import Trigger, may_kink, triggers
 from pdebench.formulas.symbolic import Expr, evaluate_columns, known_terms, leaves, symbol
 from pdebench.geometry.layout import Layout
 from pdebench.problems.loci import Span, describe_point
@@ -17,7 +17,6 @@ from pdebench.problems.loci import Span, describe_point
 _NEAR, _FAR = 1e-10, 1e-7  # of the extent: across both, a jump is the same and a slope is not
 _TRIALS, _NEWTON_STEPS = 64, 30
 _CURVE = 64  # a root that is singular in fewer cells of a plane is so at points, where nothing is lost
-_ROOTS = ("sqrt", "power", "atan2")  # they can spell a kink or a jump too, as in x/sqrt(x^2)
 _LEAVES = ("field", "symbol", "normal")
 
 Values = dict[Expr, np.ndarray]
@@ -32,7 +31,7 @@ class Continuity:
 
     def require(self, expression: Expr, variable: Expr) -> None:
         found = triggers([expression]).items()
-        if not (nodes := {n: own for n, own in found if own.kind == "switch" or n.operation in _ROOTS}):
+        if not (nodes := {n: own for n, own in found if may_kink(n, own)}):
             return
         others = [own for own in leaves([expression], *_LEAVES) if own not in self._symbols]
         known = {node: own for node, own in nodes.items() if not {*leaves([node], *_LEAVES)} & {*others}}

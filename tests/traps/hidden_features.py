@@ -106,7 +106,7 @@ def _heater_on_an_edge(pulse, place, width, rng):
     return SQUARE | {"equations": ["lap(u) = 0"], "boundary": walls}, points, right, 10 * width**2
 
 
-def _spot(pulse, place, width, rng):
+def _spot(pulse, place, width, rng, variables=("x", "(1 - y)")):
     """At (place, 1 - place), and seen from below."""
     walls = _walls(("y = 0", "u = 0"), ("rest", "dn(u) = 0"))
     height, points = 1 - place, rng.random((20, 2)) * [1, 0.1]
@@ -119,11 +119,30 @@ def _spot(pulse, place, width, rng):
             / (2 * k * (1 + np.exp(-2 * k)))
         )
 
-    problem = SQUARE | {"equations": [f"-lap(u) = 1 + {pulse('x')}*{pulse('(1 - y)')}"], "boundary": walls}
+    problem = SQUARE | {"equations": [f"-lap(u) = 1 + {'*'.join(map(pulse, variables))}"], "boundary": walls}
     return problem, points, y * (2 - y / 2) + _fourier(place, points, green), 10 * width**2
 
 
-SITES = [_heater, _barrier, _strip, _flash, _flash_on_a_wall, _hot_start, _heater_on_an_edge, _spot]
+def _turned_spot(pulse, place, width, rng):
+    angle, x, y = round(rng.uniform(0.1, 1.4), 3), f"(x - {place})", f"(1 - y - {place})"
+    across = (
+        f"({place} + cos({angle})*{x} + sin({angle})*{y})",
+        f"({place} + cos({angle})*{y} - sin({angle})*{x})",
+    )
+    return _spot(pulse, place, width, rng, across)
+
+
+SITES = [
+    _heater,
+    _barrier,
+    _strip,
+    _flash,
+    _flash_on_a_wall,
+    _hot_start,
+    _heater_on_an_edge,
+    _spot,
+    _turned_spot,
+]
 
 
 def drawn(seed):

@@ -42,11 +42,13 @@ def first_patches(equations: Equations) -> tuple[Tiler, Tiling]:
     If the patches then do not fit together, surfaces are taken as one over a greater distance.
     """
     problem = equations.problem
-    cuts = [stops_along(equations, axis) for axis in range(len(problem.coordinates))]
+    cuts, gradings = map(
+        list, zip(*(stops_along(equations, k) for k in range(len(problem.coordinates))), strict=True)
+    )
     for hair in _HAIRS:
         tiler: Tiler = LineTiler(problem) if len(cuts) == 1 else PlaneTiler(problem, hair)
         with np.errstate(all="ignore"):
-            tiling = tiler.first(cuts)
+            tiling = tiler.first(cuts, gradings)
         if tiler.is_sound(tiling):
             break
     return tiler, with_features(equations, tiler, tiling)

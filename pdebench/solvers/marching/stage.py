@@ -29,6 +29,7 @@ _FAILED, _LEAST_SCALE = (
     1.0,
     1e-3,
 )  # the estimate of a useless pilot, and the share of its level that a scale then has
+_SURE_GAIN = 3.5
 _CHEAP = 10.0  # gigaflops. After a dearer first pass, the second is there only to check it
 
 
@@ -170,7 +171,11 @@ class MarchingStage(Stage[MarchingState]):
         # Fresh points at a sudden start can show a gain that the slabs' own misfits do not.
         before = min(snapshot.residual, residual * math.sqrt(state.loss / (loss + 1e-300)))
         # The error may gain less than either, the more so from a rough pass to a fine one.
-        return snapshot._replace(residual=before / 10 ** (state.digits / state.last_pass.digits - 1))
+        before /= 10 ** (state.digits / state.last_pass.digits - 1)
+        # What a narrow start loses in its first instants shows in no later residual.
+        return snapshot._replace(
+            residual=min(before, _SURE_GAIN * residual) if self._line.starts_narrow else before
+        )
 
     def _next_pass(self, state: MarchingState, before: Effort) -> MarchingState:
         assert state.best
