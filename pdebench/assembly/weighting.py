@@ -15,6 +15,7 @@ from pdebench.formulas.symbolic import Expr, evaluate
 from pdebench.geometry.cloud import Cloud
 
 WAVENUMBER = 2.0  # of a typical solution, in a region's frame
+LOWEST_MODE = 15.0  # responds to a source so much more than that wavenumber, if some sides are insulated
 # Where a layer starts, the innermost residuals never vanish, but they weigh little in the L² error.
 _LAYER_FADE = 0.25
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from pdebench.assembly.equations import Equations, Terms
 from pdebench.assembly.fit import Fit
-from pdebench.assembly.weighting import natural_sizes
+from pdebench.assembly.weighting import LOWEST_MODE, natural_sizes
 from pdebench.bases.model import HasPatches
 from pdebench.estimates.estimate import Approximation
 from pdebench.estimates.findings import HOPELESS, Findings
@@ -34,8 +34,11 @@ def check_features(equations: Equations, best: Approximation) -> Findings:
     ]
     if not errors:
         return Findings()
-    most = 1 if isinstance(best.fit.model, HasPatches) else _MOST_CONDITION  # theirs is that of one patch
-    condition = np.clip(np.max(best.estimate.amplification / best.fit.units.largest_scales), 1, most)
+    condition = np.clip(
+        np.max(best.estimate.amplification / best.fit.units.largest_scales), 1, _MOST_CONDITION
+    )
+    if isinstance(best.fit.model, HasPatches):  # their amplification is that of one patch
+        condition = 1 if equations.problem.time else LOWEST_MODE / _SAFETY
     place = describe_point(equations.problem.variables, max(errors, key=lambda own: own[0])[1])
     return Findings(
         min(float(_SAFETY * condition * sum(error for error, _ in errors)), HOPELESS),

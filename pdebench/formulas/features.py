@@ -184,14 +184,22 @@ class _States:
                 self.at(cubes, places + own) for own in (0, steps[:, :, None])
             )
             with np.errstate(all="ignore"):
-                changes = np.abs(around - values)
-                # Against the place's own height above the far background, so that a tail has its own scale.
-                height = np.fmin.reduce(changes[:, -1]) + _NEGLIGIBLE * np.abs(values)
-                is_same = ~(changes > height / 2).any(axis=3) & (beside == sides).all(axis=3)
-            ahead, behind = np.append(0, _LADDER)[np.logical_and.accumulate(is_same, axis=1).sum(axis=1)]
+                changes, is_alike = np.abs(around - values), (beside == sides).all(axis=3)
+                peak = np.fmax.reduce(changes, axis=(0, 1))
+                height = np.fmin.reduce(changes[:, -1]) + _NEGLIGIBLE * np.abs(values)  # over the background
+                whole, tail = (
+                    _reach(is_alike & ~(changes > size / 2).any(axis=3)) for size in (peak, height)
+                )
+            # A tail has a scale of its own. The foot of a ramp has only its distance from the kink.
+            ahead, behind = np.where(8 * tail.sum(axis=0) < _reach(is_alike).min(axis=0), tail, whole)
             places[:, axis] += (ahead - behind) / 2
             runs[:, axis] = np.maximum(2 * (ahead + behind), _LADDER[0])
         return runs
+
+
+def _reach(holds: np.ndarray) -> np.ndarray:
+    """From [directions, rungs, cells], the last rung of the ladder up to which it holds."""
+    return np.append(0, _LADDER)[np.logical_and.accumulate(holds, axis=1).sum(axis=1)]
 
 
 def _graded(cells: Cells, states: _States) -> tuple[np.ndarray, np.ndarray]:

@@ -26,7 +26,7 @@ def test_a_hidden_feature_is_solved(seed):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("seed", range(1000, 1500))
+@pytest.mark.parametrize("seed", range(5000, 5500))
 def test_no_hidden_feature_gives_a_wrong_answer(seed):
     found, said = verdict(seed)
     assert found != "SILENT", said

@@ -6,6 +6,7 @@ from pdebench.assembly.fit import Fit, Units
 from pdebench.assembly.formulation import Formulation
 from pdebench.bases.piecewise import PiecewiseModel
 from pdebench.estimates.estimate import Approximation, ErrorEstimate
+from pdebench.solvers.hp.features import aliasing
 from pdebench.solvers.hp.level import Level
 
 _UNCALIBRATED = 1.0  # the estimate of a first level: nothing shows yet how misfits turn into errors
@@ -28,11 +29,13 @@ def approximation(formulation: Formulation, level: Level) -> Approximation:
     )
     units = Units(np.tile(iterate.offsets, regions), np.tile(scales, regions), sizes, [], 1 / scales)
     parameters = np.r_[model.parameters(own.coefficients / scales[:, None]), iterate.constants / sizes]
+    fit = Fit(model, parameters, units)
+    lost = indicators.leak + aliasing(formulation, level, fit)
     numerical = (
         level.error * (1 if level.is_confirmed else _UNCONFIRMED)
         if np.isfinite(level.error)
         else _UNCALIBRATED
-    ) + indicators.leak
+    ) + lost
     noise = float((level.inference.scatter / scales).max()) if level.inference else 0.0
     roots = level.inference.roots if level.inference else np.zeros((len(sizes), 0))
     estimate = ErrorEstimate(
@@ -51,4 +54,4 @@ def approximation(formulation: Formulation, level: Level) -> Approximation:
         # The constants are as uncertain, relatively, as the solution that they were fitted to.
         covariance=roots @ roots.T + np.diag((numerical * iterate.constants) ** 2),
     )
-    return Approximation(Fit(model, parameters, units), estimate)
+    return Approximation(fit, estimate)
