@@ -41,8 +41,8 @@ problem. Cases without a file in that folder are built in.
 {solved}
 ## How good the estimate is
 
-Inferred constants are left out. An error is measurable when it is above {rounding:g} and above that of the
-right values.
+Inferred constants are left out, and so are errors within a reference's own. An error is measurable when it is
+above {rounding:g}.
 
 {calibration}
 ## Problems that must be refused, or called unreliable
@@ -99,7 +99,7 @@ def page(runs: list[tuple[Case, list[Measurement]]]) -> str:
     solved = [(case, own) for case, own in runs if not case.refusal]
     pairs = [(case, run) for case, own in solved if not case.infer for run in own]
     pairs = [(case, run) for case, run in pairs if run["error"] is not None and run["estimate"]]
-    judged = [run for _, run in pairs]
+    judged = [run for case, run in pairs if run["error"] >= case.floor or case.floor == ROUNDING_LEVEL]
     above = [run for case, run in pairs if run["error"] >= case.floor]
     calibration = [calibration_row("all", judged), calibration_row("with a measurable error", above)]
     formats = {"median seconds": ".1f", "worst error / estimate with exit status 0": ".2g"}

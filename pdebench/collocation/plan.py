@@ -26,7 +26,7 @@ from pdebench.solvers.spectral.stage import SpectralOptions
 from pdebench.solvers.stage import Stage
 
 # Without `tol`, the estimates above which patches start, and a network, which takes minutes.
-_GOOD_ENOUGH, _POOR = 1e-11, 1e-7
+_GOOD_ENOUGH, _POOR, _POOR_IN_MANY = 1e-11, 1e-9, 1e-7  # with more than three variables it gains less
 
 
 class AutoOptions(Schema):
@@ -71,12 +71,12 @@ def plan_stages(setup: Setup, settings: Settings) -> list[Stage]:
 def is_good_enough(best: Approximation, following: Stage, setup: Setup) -> bool:
     """Whether the run ends without the `following` stage."""
     estimate, tol = best.estimate, setup.tol
-    if (
-        estimate.undetermined
-    ):  # a slender part or a long span looks so to a global basis, and patches can tell
+    poor = _POOR if len(setup.equations.problem.variables) <= 3 else _POOR_IN_MANY
+    # A slender part or a long span looks undetermined to a global basis. Patches can tell.
+    if estimate.undetermined:
         return isinstance(following, LmStage)
     return (
-        estimate.numerical <= (tol or (_POOR if isinstance(following, LmStage) else _GOOD_ENOUGH))
+        estimate.numerical <= (tol or (poor if isinstance(following, LmStage) else _GOOD_ENOUGH))
         or estimate.numerical < 1e-3 * estimate.total  # the rest is the readings' noise
         or (best.at_rounding_level(1000) and estimate.numerical < TRUSTED)
     )

@@ -39,7 +39,8 @@ def solid(scratch: Path, subdivisions: int) -> None:
 
 
 def case(scratch: Path, name: str) -> None:
-    shutil.copy(CASES / f"{name}.yaml", scratch / "case.yaml")
+    for path in CASES.glob(f"{name}.*"):
+        shutil.copy(path, scratch / ("case.yaml" if path.suffix == ".yaml" else path.name))
 
 
 def perforated(scratch: Path, columns: int, rows: int) -> None:
