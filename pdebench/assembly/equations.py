@@ -101,6 +101,9 @@ class Equations:
     @cached_property
     def surveys(self) -> list[Survey | None]:
         """By part, the narrow features of its known terms."""
+        # A lift and a distance that we made have steep parts, but hide nothing unless the data do.
+        if self.ansatz and not self.problem.hard and not any(Equations(self.problem).surveys):
+            return [None] * len(self.terms)
         return [survey(self.problem, terms.part, terms.known) for terms in self.terms]
 
     def _holds(self, part: Part, condition: Condition) -> bool:
