@@ -36,7 +36,7 @@ class Details:
     def _judge(self, boxes: dict[Expr, Interval], reach: np.ndarray, shares: np.ndarray) -> Verdict:
         formulas = [self._level.formula, *self._level.slopes]
         bounds, is_rough = Bounds(boxes, formulas), np.zeros(len(shares), bool)
-        is_flat = np.logical_and.reduce([bounds(own).least == 0 for own in formulas])
+        is_flat = np.all([np.broadcast_to(bounds(own).least == 0, len(shares)) for own in formulas], axis=0)
         for trigger in self._triggers:  # cuts and kinks look flat too, and must not crowd out the rest
             is_rough = is_rough | trigger.is_singular(bounds(trigger.gap))
         varies = np.array([slope is not ZERO for slope in self._level.slopes])

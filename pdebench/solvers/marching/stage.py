@@ -95,15 +95,16 @@ class MarchingStage(Stage[MarchingState]):
         centres = np.c_[model.cells.places(np.zeros(1)), middles[model.slab]]
         interiors = enumerate(self._setup.equations.problem.interiors)
         counts = {"slabs": len(middles), "patches": len(centres), "residual_count": model.size}
-        is_unchecked = state.reached != self._line.end and state.best and state.best.estimate.numerical >= 1
-        doubt = (
-            f"A finer pass got no further than t = {state.reached:.6g}, so nothing checks the first. The "
-            "solution may be too steep there, or the budget too small."
-        )
+        doubt, is_unchecked = None, state.best and state.best.estimate.numerical >= 1
+        if is_unchecked and self.is_finished(state) and state.reached not in (None, self._line.end):
+            doubt = (
+                f"A finer pass got no further than t = {state.reached:.6g}, so nothing checks the first. The "
+                "solution may be too steep there, or the budget too small."
+            )
         return Summary(
             summary_on(self._setup, fit, []).details | counts,
             {part.name: centres[model.cells.region == region] for region, part in interiors},
-            doubt=doubt if is_unchecked and self.is_finished(state) else None,
+            doubt=doubt,
         )
 
     def advance(self, state: MarchingState) -> MarchingState:
