@@ -68,9 +68,9 @@ def patch_sizes(
     gains = np.abs(in_frame).mean(axis=-1) @ (degree / 2) ** orders
     lags = np.array(structure.lags)
     # An unknown is no smaller than the size at which it matters. A pressure takes just that size.
-    units = np.where(lags > 0, scales, np.maximum(scales, _balancing(gains, scales)))
-    balancing = _balancing(gains, units)
-    units = np.where((lags > 0) & (balancing > 0), balancing, units)
+    units = np.where(lags > 0, scales, np.maximum(scales, balancing(gains, scales)))
+    matching = balancing(gains, units)
+    units = np.where((lags > 0) & (matching > 0), matching, units)
 
     rows, columns = np.flatnonzero(np.equal(structure.drops, structure.order)), np.flatnonzero(lags == 0)
     softness = np.ones(len(axes))
@@ -97,7 +97,7 @@ def patch_sizes(
     )
 
 
-def _balancing(gains: np.ndarray, units: np.ndarray) -> np.ndarray:
+def balancing(gains: np.ndarray, units: np.ndarray) -> np.ndarray:
     """For each unknown, the least size at which it matches the largest other term of some equation."""
     others = ((gains * units[:, None])[:, :, None] * (1 - np.eye(units.shape[1]))).max(axis=3)
     sizes = np.where(gains > 0, others / gains, np.inf).min(axis=1)

@@ -1,5 +1,7 @@
 """What can be wrong with a fit although its residuals are small, checked whichever stage made it."""
 
+from functools import partial
+
 import numpy as np
 
 from pdebench.bases.model import HasPatches
@@ -7,16 +9,18 @@ from pdebench.estimates.estimate import Approximation
 from pdebench.estimates.findings import Findings
 from pdebench.estimates.readings import check_readings
 from pdebench.estimates.unseen import check_features
+from pdebench.patches.tiling import Tiling
 from pdebench.posedness.bodies import floating_body
 from pdebench.posedness.characteristics import missing_condition
 from pdebench.posedness.growth import check_growth
 from pdebench.posedness.steady import check_steady
+from pdebench.solvers.hp.stability import is_unstable
 from pdebench.solvers.setup import Setup
 
 _ROUGH = 0.3  # the equations linearised about a worse fit say nothing about the problem
 
 
-def audit(setup: Setup, best: Approximation) -> Findings:
+def audit(setup: Setup, best: Approximation, tiling: Tiling | None = None) -> Findings:
     equations, problem = setup.equations, setup.equations.problem
     if not np.isfinite(best.fit.parameters).all():
         return Findings()
@@ -30,6 +34,9 @@ def audit(setup: Setup, best: Approximation) -> Findings:
             found = Findings(fault=fault)
         elif problem.data:
             found = check_readings(equations, best)
+        elif problem.time:
+            found = check_growth(equations, setup.singularities, best)
         else:
-            found = (check_growth if problem.time else check_steady)(equations, setup.singularities, best)
+            on_patches = partial(is_unstable, equations, best.fit, tiling)
+            found = check_steady(equations, setup.singularities, best, on_patches)
     return found.with_error(unseen)

@@ -176,10 +176,12 @@ class Collocation:
         return self._audited(state, name) if stage.is_finished(own) else state
 
     def _audited(self, state: CollocationState, *names: str) -> CollocationState:
-        bests = {name: state.states[name].best for name in names if name not in state.findings}
-        return replace(
-            state, findings=state.findings | {n: audit(self._setup, b) for n, b in bests.items() if b}
-        )
+        found = {
+            name: audit(self._setup, own.best, own.tiling)
+            for name in names
+            if name not in state.findings and (own := state.states[name]).best
+        }
+        return replace(state, findings=state.findings | found)
 
     def _write(self, state: CollocationState) -> State:
         return to_tree(state) | self._ansatz

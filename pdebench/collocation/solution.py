@@ -1,6 +1,6 @@
 """A solved field, to be evaluated anywhere."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -49,27 +49,23 @@ class FieldSolution:
 
     def errors(self, points: np.ndarray, formulas: Sequence[str] | None = None) -> PointErrors:
         """Of the same values. They are nan for a run that has had only one fit, or that is of format 1."""
-        readouts, comparison, problem = self._readouts(formulas), self._comparison, self.problem
+        readouts, comparison, points = self._readouts(formulas), self._comparison, np.asarray(points, float)
         values = np.full((len(points), len(readouts[0].residuals)), np.nan)
         found = PointErrors(values, values.copy(), np.zeros(values.shape, bool))
         if not comparison:
             return found._replace(values=self._evaluate(points, readouts))
-        sizes, regions = np.zeros(values.shape[1]), problem.locate(points)
-        for terms, part in zip(readouts, problem.interiors, strict=True):
-            usual = part.sample(_USUAL_POINTS, fixed_draw).points
-            known = problem.at(usual) | terms.solution_at(self._fit, usual)
-            sizes = np.maximum(
-                sizes, natural_sizes(self._equations, terms, known, self._fit.units.largest_scales)
-            )
-        for region, terms in enumerate(readouts):
-            inside = np.flatnonzero(regions == region)
-            for rows in (inside[start : start + _CHUNK] for start in range(0, len(inside), _CHUNK)):
-                with np.errstate(all="ignore"):
-                    for whole, own in zip(
-                        found, comparison.at(problem, terms, self._fit, points[rows], sizes), strict=True
-                    ):
-                        whole[rows] = own
+        sizes = np.max([*map(self._usual_sizes, self._equations.regions, readouts)], axis=0)
+        for region, rows in self._chunks(points):
+            with np.errstate(all="ignore"):
+                own = comparison.at(self.problem, readouts[region], self._fit, points[rows], sizes)
+            for whole, part in zip(found, own, strict=True):
+                whole[rows] = part
         return found
+
+    def _usual_sizes(self, region: int, terms: Terms) -> np.ndarray:
+        usual = self.problem.interiors[region].sample(_USUAL_POINTS, fixed_draw).points
+        known = self.problem.at(usual) | terms.solution_at(self._fit, usual)
+        return natural_sizes(self._equations, terms, known, self._fit.units.largest_scales)
 
     def _readouts(self, formulas: Sequence[str] | None) -> list[Terms]:
         if formulas is None:
@@ -86,10 +82,8 @@ class FieldSolution:
     def residual(self, points: np.ndarray) -> np.ndarray:
         """The largest residual of the equations at each point."""
         sizes = np.full(len(points), np.nan)
-        for region, inside in enumerate(
-            self.problem.locate(points) == np.array(self._equations.regions)[:, None]
-        ):
-            sizes[inside] = np.abs(self._in_region(self._equations.terms[region], points[inside])).max(axis=1)
+        for region, rows in self._chunks(points):
+            sizes[rows] = np.abs(self._values(self._equations.terms[region], points[rows])).max(axis=1)
         return sizes
 
     @cached_property
@@ -99,18 +93,20 @@ class FieldSolution:
     def _somewhere(self, region: int) -> np.ndarray:
         return self.problem.interiors[region].sample(1, fixed_draw).points
 
+    def _chunks(self, points: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+        """Regions, each with some of the rows that lie in it."""
+        regions = self.problem.locate(points)
+        for region in self._equations.regions:
+            inside = np.flatnonzero(regions == region)
+            yield from ((region, inside[start : start + _CHUNK]) for start in range(0, len(inside), _CHUNK))
+
     def _evaluate(self, points: np.ndarray, readouts: list[Terms]) -> np.ndarray:
         points = np.asarray(points, float)
-        regions = self.problem.locate(points)
         values = np.full((len(points), len(readouts[0].residuals)), np.nan)
-        for region, terms in enumerate(readouts):
-            values[regions == region] = self._in_region(terms, points[regions == region])
+        for region, rows in self._chunks(points):
+            values[rows] = self._values(readouts[region], points[rows])
         return values
 
-    def _in_region(self, terms: Terms, points: np.ndarray) -> np.ndarray:
-        columns = np.empty((len(points), len(terms.residuals)))
-        for start in range(0, len(points), _CHUNK):
-            chunk = points[start : start + _CHUNK]
-            values = self.problem.at(chunk) | terms.solution_at(self._fit, chunk)
-            columns[start : start + _CHUNK] = evaluate_columns(terms.residuals, values, len(chunk))
-        return columns
+    def _values(self, terms: Terms, points: np.ndarray) -> np.ndarray:
+        known = self.problem.at(points) | terms.solution_at(self._fit, points)
+        return evaluate_columns(terms.residuals, known, len(points))

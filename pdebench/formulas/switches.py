@@ -15,6 +15,7 @@ from pdebench.formulas.symbolic import Expr, apply, known_terms, leaves, walk
 _E_FOLDS, _STEP_WIDTH, _POLE_WIDTH = 8.0, 4.0, 3.0  # so much change within a box hides nothing
 _SATURATED = 18.0  # tanh is 1 to rounding beyond this
 _HIGH_POWER = 16
+_HIGH_DEGREE = 256  # a polynomial of lower degree varies over 1/100 of its range or more, away from the ends
 _SECTIONS, MOST_ZEROS = 16, 2000
 
 
@@ -74,7 +75,29 @@ def trigger_of(node: Expr) -> Trigger | None:
 
 
 def triggers(expressions: list[Expr]) -> dict[Expr, Trigger]:
-    return {node: own for node in walk(expressions) if (own := trigger_of(node))}
+    """Mild operations can be compounded into an abrupt one, as in ((1 − x²)¹⁶)¹⁶: their degree shows it."""
+    found, degrees = dict[Expr, Trigger](), dict[Expr, float]()
+    for node in walk(expressions):
+        own, degrees[node] = trigger_of(node), _degree(node, [degrees[a] for a in node.arguments])
+        if not own and degrees[node] > _HIGH_DEGREE:
+            own = Trigger("growth", apply("log", apply("abs", node)))
+        if own:
+            found[node] = own
+        if own and own.kind in ("growth", "step"):  # its boxes resolve it, so the count starts again
+            degrees[node] = _E_FOLDS
+    return found
+
+
+def _degree(node: Expr, inner: list[float]) -> float:
+    """As a polynomial in what is resolved already. A sine counts as a parabola."""
+    match node.operation:
+        case "multiply":
+            return sum(inner)
+        case "power" if node.arguments[1].is_constant:
+            return inner[0] * max(abs(node.arguments[1].payload), 1)
+        case "sin" | "cos":
+            return 2 * inner[0]
+    return max(inner, default=not node.is_constant)
 
 
 def may_kink(node: Expr, trigger: Trigger) -> bool:

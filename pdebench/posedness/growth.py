@@ -7,24 +7,27 @@ from pdebench.assembly.singularities import SingularitiesOf
 from pdebench.estimates.estimate import Approximation
 from pdebench.estimates.findings import HOPELESS, Findings
 from pdebench.posedness.linearisation import Linearisation, probing_basis
-from pdebench.posedness.symbols import excitation
+from pdebench.posedness.symbols import excitation, has_multiplier
 
 _E_FOLDS, _MOST_E_FOLDS = 7.0, 600.0  # less growth shows in the estimate, and more would overflow
 _MOMENTS = 12
+_BEYOND_ENERGY = 10.0  # times the energy's rate: a pressure gives spurious eigenvalues, but far larger ones
 _DEGREE_SHARE = 0.5  # a rate needs fewer digits than a resonance
 
 
 def check_growth(equations: Equations, singularities: SingularitiesOf, best: Approximation) -> Findings:
     assert equations.problem.time
     (start, end), fit, floors = equations.problem.time, best.fit, best.estimate.floors
-    if excitation(equations, fit).usual_rate * (end - start) < _E_FOLDS:
+    excited = excitation(equations, fit)
+    most = _BEYOND_ENERGY * excited.rate if has_multiplier(equations) else np.inf
+    if excited.usual_rate * (end - start) < _E_FOLDS:
         return Findings()
     if not (basis := probing_basis(equations, singularities, 0, _DEGREE_SHARE)):
         return Findings()
 
     def rate_at(time: float) -> float:
         about = Linearisation(equations, singularities, fit, basis, time)
-        return mode.rate if (mode := about.fastest_growth(about.none)) else 0.0
+        return mode.rate if (mode := about.fastest_growth(about.none, most)) else 0.0
 
     times = np.linspace(start, end, _MOMENTS + 1)
     steps = np.diff(times) * [*map(rate_at, (times[1:] + times[:-1]) / 2)]

@@ -15,7 +15,7 @@ from pdebench.bases.families import Polynomials
 from pdebench.bases.model import Bound
 from pdebench.bases.spectral import SpectralModel
 from pdebench.formulas.jets import JetSpace
-from pdebench.posedness.symbols import Symbol, inertia
+from pdebench.posedness.symbols import Symbol, disturbance_scales, inertia
 from pdebench.sampling.sampler import Sampler, SamplerOptions
 
 _SPARE_DEGREES = {1: 90, 2: 15, 3: 7}  # beyond the waves' own; by the number of coordinates, and 3 with more
@@ -32,13 +32,15 @@ class _Corrected:
 
     fit: Fit
     basis: SpectralModel
+    factors: np.ndarray  # [regions, unknowns]: from the fit's units to the basis's
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.basis, name)
 
     def bind(self, region: int, space: JetSpace, points: np.ndarray) -> Bound:
         model, own = self.fit.model, self.fit.parameters[self.fit.model.columns(region)]
-        return _Shifted(model.jets_at(region, space, own, points), self.basis.bind(region, space, points))
+        shift = model.jets_at(region, space, own, points) * self.factors[region]
+        return _Shifted(shift, self.basis.bind(region, space, points))
 
 
 @dataclass(frozen=True)
@@ -98,8 +100,9 @@ class Linearisation:
             clouds = [
                 replace(own, points=np.c_[own.points[:, :-1], np.full(len(own), time)]) for own in clouds
             ]
-        model: Any = _Corrected(fit, basis)
-        corrected = Fit(model, np.zeros(basis.size), fit.units)
+        scales = disturbance_scales(equations, fit)
+        model: Any = _Corrected(fit, basis, fit.units.scales / scales)
+        corrected = Fit(model, np.zeros(basis.size), replace(fit.units, scales=scales))
         corrected = replace(corrected, units=with_slopes(equations, clouds, corrected))
         blocks = Weighting(equations, singularities).blocks(clouds, corrected)
         blocks = [block for block in blocks if block.terms.part.kind != "initial"]
@@ -109,9 +112,7 @@ class Linearisation:
         )
         readouts = unweighted(equations, [*map(equations.readout, equations.regions)], self.clouds, corrected)
         values = _dense(readouts, corrected.parameters)
-        scales = np.concatenate(
-            [np.repeat(own, len(c)) for own, c in zip(fit.units.scales, self.clouds, strict=True)]
-        )
+        scales = np.concatenate([np.repeat(own, len(c)) for own, c in zip(scales, self.clouds, strict=True)])
         _, sizes, directions = np.linalg.svd(
             np.linalg.qr(values / scales[:, None], "r") / np.sqrt(len(values))
         )
@@ -146,8 +147,11 @@ class Linearisation:
             )
         return mass, order
 
-    def fastest_growth(self, change: np.ndarray) -> Mode | None:
-        """Each eigenvalue is lowered by a few times its residual, so an unresolved one never leads."""
+    def fastest_growth(self, change: np.ndarray, most: float = np.inf) -> Mode | None:
+        """Each eigenvalue is lowered by a few times its residual, so an unresolved one never leads.
+
+        One that is larger than `most` is spurious.
+        """
         jacobian, found = self.jacobian(change), self.mass()
         if not found or not np.isfinite(jacobian).all() or not np.isfinite(found[0]).all():
             return None
@@ -158,7 +162,7 @@ class Linearisation:
         misses = np.linalg.norm(jacobian @ shapes + moved * values, axis=0) / np.linalg.norm(moved, axis=0)
         # Beside a large eigenvalue, the conditions weigh little. A mode that ignores them is spurious.
         misses += np.abs(values) * np.linalg.norm(jacobian[~mass.any(axis=1)] @ shapes, axis=0)
-        lowered = np.nan_to_num(values - _DOUBT * misses, nan=-1e300)
+        lowered = np.nan_to_num(np.where(np.abs(values) > most, np.nan, values - _DOUBT * misses), nan=-1e300)
         rates = lowered.real if order == 1 else np.sqrt(lowered.real.clip(0))
         shape = shapes[:, rates.argmax()].real
         return Mode(float(rates.max()), shape / np.linalg.norm(shape))

@@ -13,7 +13,7 @@ from pdebench.assembly.singularities import SingularitiesOf
 from pdebench.bases.spectral import SpectralModel
 from pdebench.heartbeat import beat
 from pdebench.posedness.linearisation import Linearisation, Mode, probing_basis
-from pdebench.posedness.symbols import excitation
+from pdebench.posedness.symbols import excitation, has_multiplier
 
 _NUDGE = 0.03  # of the solution's scale
 _STRIDE = 0.3  # the longest step, as a share of the scale and of the way so far
@@ -25,7 +25,7 @@ def relaxed(equations: Equations, singularities: SingularitiesOf, fit: Fit, star
     """None if `fit` is stable, or if no stable solution is found. The side towards `start` is tried first."""
     assert isinstance(fit.model, SpectralModel)
     basis = probing_basis(equations, singularities, 0) if excitation(equations, fit).rate else None
-    if not basis or equations.ansatz:
+    if not basis or equations.ansatz or has_multiplier(equations):
         return None
     about = Linearisation(equations, singularities, fit, basis)
     solution, has_converged = about.newton(about.none, _NEWTON_STEPS)

@@ -1,5 +1,7 @@
 """Whether a steady fit lies near a solution at all, and whether that is isolated and stable."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from pdebench.assembly.equations import Equations
@@ -12,7 +14,7 @@ from pdebench.estimates.findings import Findings
 from pdebench.formulas.jets import JetSpace
 from pdebench.geometry.draws import fixed_draw
 from pdebench.posedness.linearisation import SETTLED, Linearisation, probing_basis
-from pdebench.posedness.symbols import excitation
+from pdebench.posedness.symbols import excitation, has_multiplier
 from pdebench.problems.loci import describe_point
 from pdebench.problems.problem import Problem
 
@@ -20,14 +22,36 @@ _FREE = 1e-9  # a change that leaves a smaller residual is not determined
 _SHOWN = 0.2  # a solution whose own wavenumbers are this share of the modes' has a basis that resolves them
 _MANY_RADIANS = 10.0  # across half the domain; any basis shows longer waves
 _NEWTON_STEPS = 10
+_STABILITY_NOTES = {
+    False: [],
+    True: ["This steady solution is unstable: a disturbance would grow, so it would not be observed."],
+    None: [
+        "This steady solution may be unstable: the equations can feed a disturbance, and no check applies."
+    ],
+}
 
 
-def check_steady(equations: Equations, singularities: SingularitiesOf, best: Approximation) -> Findings:
-    """On a line the check is cheap, and is made whatever the equations are."""
+def check_steady(
+    equations: Equations,
+    singularities: SingularitiesOf,
+    best: Approximation,
+    is_unstable: Callable[[float], bool | None],
+) -> Findings:
+    """On a line the check is cheap, and is made whatever the equations are.
+
+    Where a global basis will not do, `is_unstable` tells from a bound on the rate of growth.
+    """
     problem, fit, excited = equations.problem, best.fit, excitation(equations, best.fit)
     is_line = len(problem.variables) == 1 and not isinstance(fit.model, HasPatches)
-    if problem.is_intricate or not (is_line or excited.rate):
-        return Findings()
+    # An initial value problem has one solution, and nothing to relax to.
+    is_unique = equations.is_linear or not excited.rate or problem.is_partly_free
+
+    def on_patches() -> Findings:
+        bound = excited.rate if np.isfinite(excited.rate) else excited.wavenumber**2
+        return Findings(notes=[] if is_unique else _STABILITY_NOTES[is_unstable(bound)])
+
+    if problem.is_intricate or not (is_line or (excited.rate and not has_multiplier(equations))):
+        return on_patches()
     if equations.is_linear and not is_line and _own_wavenumber(problem, fit) > _SHOWN * excited.wavenumber:
         return Findings()
     basis = probing_basis(equations, singularities, excited.wavenumber * (equations.is_linear or is_line))
@@ -38,10 +62,8 @@ def check_steady(equations: Equations, singularities: SingularitiesOf, best: App
             "anything in this solution, and too many to check. Add a little damping."
         )
     if not (basis := basis or probing_basis(equations, singularities, 0)):
-        return Findings()
+        return on_patches()
     about = Linearisation(equations, singularities, fit, basis)
-    # An initial value problem has one solution, and nothing to relax to.
-    is_unique = equations.is_linear or not excited.rate or problem.is_partly_free
     if (fault := _freedom(problem, about)) or is_unique:
         return Findings(fault=fault)
     return _of_nonlinear(about, best.estimate.numerical)
@@ -55,11 +77,10 @@ def _of_nonlinear(about: Linearisation, estimate: float) -> Findings:
             "problem may have no solution, as just past a fold; try a smaller source or load."
         )
     distance = float(np.linalg.norm(change))
-    unstable = "This steady solution is unstable: a disturbance would grow, so it would not be observed."
     return Findings(
         error=max(2 * distance - estimate, 0) if distance > SETTLED else 0,
         cause="Newton's method moves this fit further than its residual suggests, as it does near a fold.",
-        notes=[unstable] if about.instability(change) else [],
+        notes=_STABILITY_NOTES[bool(about.instability(change))],
     )
 
 

@@ -1,6 +1,5 @@
 """A formula that jumps has a delta in its derivative, which differentiating it piece by piece would lose."""
 
-from collections.abc import Iterator
 from functools import cache, partial
 
 import numpy as np
@@ -9,14 +8,16 @@ from pdebench.errors import InputError
 from pdebench.formulas.calculus import derivative
 from pdebench.formulas.features import abrupt_cells, singular_cells
 from pdebench.formulas.subdivision import Atlas
-from pdebench.formulas.switches import Trigger, may_kink, triggers
-from pdebench.formulas.symbolic import Expr, evaluate_columns, known_terms, leaves, symbol
+from pdebench.formulas.switches import Trigger, triggers
+from pdebench.formulas.symbolic import Expr, evaluate_columns, known_terms, leaves, substitute, symbol
 from pdebench.geometry.layout import Layout
 from pdebench.problems.loci import Span, describe_point
 
 _NEAR, _FAR = 1e-10, 1e-7  # of the extent: across both, a jump is the same and a slope is not
-_TRIALS, _NEWTON_STEPS = 64, 30
-_CURVE = 64  # a root that is singular in fewer cells of a plane is so at points, where nothing is lost
+_TRIALS, _NEWTON_STEPS = 64, 40
+_DOUBLE_ZERO = 1e3  # times as far: rounding hides a double zero within 1e-8
+_CURVE = 64  # a pole that is singular in fewer cells of a plane is so at points, where nothing is lost
+_ALONG = symbol("(along)")
 _LEAVES = ("field", "symbol", "normal")
 
 Values = dict[Expr, np.ndarray]
@@ -31,7 +32,7 @@ class Continuity:
 
     def require(self, expression: Expr, variable: Expr) -> None:
         found = triggers([expression]).items()
-        if not (nodes := {n: own for n, own in found if may_kink(n, own)}):
+        if not (nodes := {n: own for n, own in found if own.kind in ("switch", "pole")}):
             return
         others = [own for own in leaves([expression], *_LEAVES) if own not in self._symbols]
         known = {node: own for node, own in nodes.items() if not {*leaves([node], *_LEAVES)} & {*others}}
@@ -41,8 +42,8 @@ class Continuity:
                 f"a derivative in {variable.payload}, which would lose the condition at the jump. State the "
                 "pieces as 'regions', with 'interfaces'; a point load is a jump in the flux"
             )
-        gaps = [own.gap for own in nodes.values() if own.kind == "switch" and leaves([own.gap], "field")]
-        if any(_jumps(expression, *crossing).any() for crossing in self._crossings(gaps, others)):
+        in_unknowns = dict.fromkeys(own for own in nodes.values() if leaves([own.gap], "field"))
+        if any(self._jumps_with_unknowns(expression, own, others) for own in in_unknowns):
             raise InputError(
                 "something that jumps or kinks with an unknown stands under a derivative, which would lose "
                 "the flux condition where it switches. Smooth the step, as in tanh((T - T0)/0.1), or solve "
@@ -81,27 +82,32 @@ class Continuity:
             cells = cells[~is_point]
         return atlas.values(cells.cubes, cells.centers)
 
-    def _crossings(self, gaps: list[Expr], others: list[Expr]) -> Iterator[tuple[Values, Values]]:
-        """For each gap, random values of the leaves at which it is 0, and the direction in which it rises."""
-        (lower, upper), rng = self._bounds(), np.random.default_rng(0)
-        for gap in dict.fromkeys(gaps):
-            points = lower + rng.random((_TRIALS, len(lower))) * (upper - lower)
-            values = dict(zip(self._symbols, points.T, strict=True))
-            values |= {
-                own: rng.choice([-1, 1], _TRIALS) * 10 ** rng.uniform(-2, 3, _TRIALS) for own in others
-            }
-            fields = leaves([gap], "field")
-            slopes = [derivative(gap, leaf) for leaf in fields]
-            with np.errstate(all="ignore"):
-                for _ in range(_NEWTON_STEPS):
-                    size, *rises = evaluate_columns([gap, *slopes], values, _TRIALS).T
-                    moves = size * np.array(rises) / np.sum(np.square(rises), axis=0)
-                    values |= {leaf: values[leaf] - move for leaf, move in zip(fields, moves, strict=True)}
-                reach = 1 + np.linalg.norm([values[leaf] for leaf in fields], axis=0)
-                yield values, dict(zip(fields, reach * rises / np.linalg.norm(rises, axis=0), strict=True))
+    def _jumps_with_unknowns(self, expression: Expr, trigger: Trigger, others: list[Expr]) -> bool:
+        """Random lines through the fields' values meet a surface of zeros, and miss a lone one."""
+        (lower, upper), rng, fields = self._bounds(), np.random.default_rng(0), leaves([trigger.gap], "field")
+        points = lower + rng.random((_TRIALS, len(lower))) * (upper - lower)
+        values = dict(zip(self._symbols, points.T, strict=True)) | {_ALONG: np.zeros(_TRIALS)}
+        values |= {own: rng.choice([-1, 1], _TRIALS) * 10 ** rng.uniform(-2, 3, _TRIALS) for own in others}
+        steps = {leaf: symbol(f"({index})") for index, leaf in enumerate(fields)}
+        values |= {
+            step: rng.uniform(0.3, 1, _TRIALS) * rng.choice([-1, 1], _TRIALS) for step in steps.values()
+        }
+        gap = substitute(trigger.gap, lambda leaf: leaf + _ALONG * steps[leaf] if leaf in steps else leaf)
+        slope = derivative(gap, _ALONG)
+        jet = [gap, slope, derivative(slope, _ALONG)]
+        with np.errstate(all="ignore"):
+            for _ in range(_NEWTON_STEPS):  # on gap/slope, whose zeros are all simple (Schröder, 1870)
+                size, rise, bend = evaluate_columns(jet, values, _TRIALS).T
+                move = np.nan_to_num(size * rise / (rise**2 - size * bend))
+                values |= {leaf: values[leaf] - move * values[step] for leaf, step in steps.items()}
+            reach = 1 + np.linalg.norm([values[leaf] for leaf in fields], axis=0)
+            reach *= _DOUBLE_ZERO if trigger.kind == "pole" else 1
+            direction = {leaf: reach * values[step] for leaf, step in steps.items()}
+        return bool(_jumps(expression, values, direction, may_be_infinite=trigger.kind == "switch").any())
 
 
-def _jumps(expression: Expr, values: Values, direction: Values) -> np.ndarray:
+def _jumps(expression: Expr, values: Values, direction: Values, may_be_infinite: bool = True) -> np.ndarray:
+    """A solution cannot pass through a value at which its equation is infinite, so that loses nothing."""
     count = len(next(iter(values.values())))
     before, just_before, just_after, after = (
         evaluate_columns(
@@ -111,4 +117,5 @@ def _jumps(expression: Expr, values: Values, direction: Values) -> np.ndarray:
     )
     with np.errstate(all="ignore"):
         beside = np.abs(before - just_before) + np.abs(after - just_after)
-        return np.abs(just_after - just_before) > 0.3 * beside + 1e-9 * (np.abs(before) + np.abs(after))
+        step, size = np.abs(just_after - just_before), np.abs(before) + np.abs(after)
+        return (step > 0.3 * beside + 1e-9 * size) & (may_be_infinite | (beside < 0.5 * size))

@@ -10,6 +10,7 @@ from pdebench.assembly.fit import Fit
 from pdebench.estimates.assessor import block_rms
 from pdebench.estimates.estimate import Approximation
 from pdebench.geometry.cloud import Cloud
+from pdebench.patches.tiling import Tiling
 from pdebench.solvers.setup import Setup
 
 
@@ -21,6 +22,11 @@ class StageState:
     pilot: Approximation | None = None  # a rough solution, which is the answer while there is no other
     iteration: int = 0
     loss: float = 0.0
+
+    @property
+    def tiling(self) -> Tiling | None:
+        """The steady patches of `best`, if it has any."""
+        return None
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,15 @@ kinds:
       problem: {<<: *line, equations: ["-u_xx = 1 + e^(-((x - 0.613)/1e-7)^2)/sqrt(pi)/1e-7"], boundary: *zero}
       right: x*(1 - x)/2 + min(x, 0.613)*(1 - max(x, 0.613))
       points: *along
+    nested_powers:  # the integral of (1 − x²)ⁿ is √(π/n)
+      problem:
+        <<: *line
+        define: {a: "((((1 - (x - 0.37)^2)^16)^16)^16)^16", b: "(((a^16)^16)^16)^16"}
+        equations: ["-u_xx = 1 + 2^16/sqrt(pi)*b"]
+        boundary: *zero
+      right: x*(1 - x)/2 + min(x, 0.37)*(1 - max(x, 0.37))
+      points: *along
+      floor: 1e-6  # the powers multiply the rounding of 1 − x²
     flash_by_floor:
       problem:
         <<: *line
@@ -96,6 +105,14 @@ kinds:
       points: *within
 
   jumps under a derivative:
+    root_of_the_unknown:
+      problem: {<<: *line, equations: ["lap(2*u + sqrt(u^2 - u + 0.25)) = 0"], boundary: *tilt}
+      right: min(2*x, 0.5 + (2*x - 0.5)/3)
+      points: *along
+      message: with an unknown
+    step_by_a_pole:
+      problem: {<<: *line, equations: ["diff((2 + 2/pi*atan(1/(x - 0.4)))*u_x, x) = 0"], boundary: *tilt}
+      message: jumps or kinks
     sign_as_coefficient:
       problem: {<<: *line, equations: ["diff((2 + abs(x - 0.4)/(x - 0.4))*u_x, x) = 0"], boundary: *tilt}
       message: jumps or kinks

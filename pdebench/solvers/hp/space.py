@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from pdebench.assembly.formulation import Formulation
+from pdebench.assembly.formulation import Formulation, Interior
+from pdebench.assembly.sizes import Sizes, patch_sizes
 from pdebench.bases.piecewise import PiecewiseModel
 from pdebench.parallel import Item, Result, mapped
 from pdebench.patches.tiling import Tiling
@@ -38,6 +39,15 @@ class Space:
     @cached_property
     def relative_sizes(self) -> np.ndarray:
         return self.tiling.sizes / self.formulation.tiler.extent
+
+    def sizes(self, interior: Interior, slopes: np.ndarray, scales: np.ndarray) -> Sizes:
+        """From the unknowns' `scales` on each of these patches."""
+        (sites, structure, degree), members = interior, interior.sites.rule.members
+        # The energy of a misfit of size 1 on a patch of size h is h^(dimension − order).
+        by_size = self.relative_sizes[members, None] ** ((structure.order - self.formulation.dimension) / 2)
+        return patch_sizes(
+            slopes, self.tiling.axes[members], scales * by_size, structure, degree, sites.order
+        )
 
     @cached_property
     def lags(self) -> np.ndarray:

@@ -16,7 +16,7 @@ from pdebench.assembly.sites import Iterate, Origin
 from pdebench.estimates.assessor import block_rms
 from pdebench.estimates.estimate import Approximation
 from pdebench.patches.tiling import Tiler, Tiling
-from pdebench.posedness.symbols import excitation
+from pdebench.posedness.symbols import excitation, has_multiplier
 from pdebench.solvers.hp.level import Level, solve_level
 from pdebench.solvers.hp.marking import refined
 from pdebench.solvers.hp.report import approximation, is_undetermined
@@ -62,6 +62,10 @@ class HpState(StageState):
     gigaflops: float = 0.0
     last_gigaflops: float = 0.0
     is_lost: bool = False
+
+    @property
+    def tiling(self) -> Tiling | None:
+        return self.level.tiling if self.level else None
 
 
 class HpStage(Stage[HpState]):
@@ -189,14 +193,15 @@ class HpStage(Stage[HpState]):
     def _first(self, state: HpState) -> HpState:
         tiling = self._first_patches[1]
         space = Space(self.formulation, tiling, np.full(len(tiling), self.formulation.least_degree + 1))
-        state, is_linear = replace(state, first_count=len(tiling)), self._setup.equations.is_linear
+        state, equations = replace(state, first_count=len(tiling)), self._setup.equations
+        is_linear = equations.is_linear
         # Where there may be several solutions, the origin's branch may be an unstable one.
         if (
             not is_linear
             and state.guess
             and (
                 state.guess.estimate.numerical < _GOOD_GUESS
-                or excitation(self._setup.equations, state.guess.fit).rate
+                or (excitation(equations, state.guess.fit).rate and not has_multiplier(equations))
             )
         ):
             state, holds = self._guessed(state, space)

@@ -7,8 +7,8 @@ import numpy as np
 from pdebench.assembly.formulation import Interior, SeamSites
 from pdebench.assembly.seam_system import SeamRows, SeamSystem
 from pdebench.assembly.seams import Moments, moments_of, seam_rows
-from pdebench.assembly.sites import Iterate, Origin
-from pdebench.assembly.sizes import Sizes, patch_sizes
+from pdebench.assembly.sites import Iterate, Linearised, Origin
+from pdebench.assembly.sizes import Sizes
 from pdebench.assembly.trefftz import Kernels, kernels
 from pdebench.bases import legendre
 from pdebench.bases.piecewise import Polynomials
@@ -17,7 +17,7 @@ from pdebench.solvers.hp.dual import DUALS, DualSources
 from pdebench.solvers.hp.inference import Inference, infer
 from pdebench.solvers.hp.space import Space
 
-_RIDGE = 1e-13  # picks small coefficients where a patch fills little of its frame
+RIDGE = 1e-13  # picks small coefficients where a patch fills little of its frame
 # Work is counted in gigaflops, so that it repeats. These stand for the time spent outside LAPACK.
 _PATCH_OVERHEAD, _STEP_OVERHEAD = 0.008, 0.3
 
@@ -49,12 +49,7 @@ class Stepper:
         """`scales` are the sizes of the unknowns. None if anything is not finite."""
         space = self._space
         batches = space.mapped(lambda interior: self._eliminated(interior, about, scales), space.interiors)
-        local, by_batch = [own for own, _ in batches], [own for _, own in batches]
-        order = np.argsort(np.concatenate([own.members for own in local]))
-        sizes = Sizes(*(np.concatenate(own)[order] for own in zip(*by_batch, strict=True)))
-        widths = np.concatenate([np.full(len(own.members), own.width) for own in local])[order]
-        series = [own for batch in local for own in batch.series]
-        series = [series[index] for index in order.tolist()]
+        local, sizes, series, widths = gathered(batches)
         joined = space.mapped(lambda seams: self._joined(seams, about, sizes, series, widths), space.seams)
         system = SeamSystem(joined, widths)
         if not system.is_finite:
@@ -89,46 +84,64 @@ class Stepper:
         )
 
     def _eliminated(self, interior: Interior, about: Iterate, scales: np.ndarray) -> tuple[Kernels, Sizes]:
-        (sites, structure, degree), space = interior, self._space
-        members, factors = sites.rule.members, self._factors[sites.rule.members]
+        sites, structure, _ = interior
+        factors = self._factors[sites.rule.members]
         right, (slopes,), by_constant = sites.linearised(about, self._origin, self._is_linear)
-        # The energy of a misfit of size 1 on a patch of size h is h^(dimension − order).
-        by_size = space.relative_sizes[members, None] ** ((structure.order - space.formulation.dimension) / 2)
-        axes = space.tiling.axes[members]
-        sizes = patch_sizes(slopes, axes, scales * factors * by_size, structure, degree, sites.order)
+        sizes = self._space.sizes(interior, slopes, scales * factors)
         sources = self._duals.on(sites, structure, slopes, scales * factors**2 * sizes.softness[:, None])
         rights = np.concatenate([right[:, :, None], -by_constant, sources], axis=2)
-        return kernels(space.tiling, interior, slopes, rights, sizes.units), sizes
+        return kernels(self._space.tiling, interior, slopes, rights, sizes.units), sizes
 
     def _joined(
         self, seams: SeamSites, about: Iterate, sizes: Sizes, series: list[np.ndarray], widths: np.ndarray
     ) -> SeamRows:
         origin = self._origin._replace(share=0) if seams.kind == "data" else self._origin
-        linearised, patches = seams.sites.linearised(about, origin, self._is_linear), seams.sites.patches
-        moments = moments_of(seams, linearised.slopes, sizes, self._space.formulation.order)
-        degree, widest = int(self._space.degrees[patches].max()), int(widths[patches].max())
+        linearised = seams.sites.linearised(about, origin, self._is_linear)
+        moments, blocks, particular = traces(self._space, seams, linearised, sizes, series, widths)
         given = np.concatenate([linearised.right[:, :, None], -linearised.by_constant], axis=2)
-        sides, functions = (
-            given.shape[2] + self._duals.count,
-            legendre.count(degree, seams.sites.points.shape[-1]),
-        )
-        padded = np.zeros((patches.size, len(about.offsets), functions, widest + sides))
-        for own, patch in zip(padded, patches.ravel().tolist(), strict=True):
-            own[:, : series[patch].shape[1], : widths[patch]] = series[patch][..., :-sides]
-            own[:, : series[patch].shape[1], widest:] = series[patch][..., -sides:]
-        blocks = seam_rows(
-            seams, linearised, moments, self._space.tiling, degree, np.split(padded, len(patches))
-        )
-        right = -np.sum([block[..., widest:] for block in blocks], axis=0)
+        right = -np.sum(particular, axis=0)
         right[..., : given.shape[2]] += moments.rows(given.swapaxes(2, 3))
-        return SeamRows(seams, moments, [block[..., :widest] for block in blocks], right)
+        return SeamRows(seams, moments, blocks, right)
+
+
+def gathered(
+    batches: list[tuple[Kernels, Sizes]],
+) -> tuple[list[Kernels], Sizes, list[np.ndarray], np.ndarray]:
+    """The kernels by batch; and by patch the sizes, the kernel's series, and its width."""
+    local, by_batch = [own for own, _ in batches], [own for _, own in batches]
+    order = np.argsort(np.concatenate([own.members for own in local]))
+    sizes = Sizes(*(np.concatenate(own)[order] for own in zip(*by_batch, strict=True)))
+    widths = np.concatenate([np.full(len(own.members), own.width) for own in local])[order]
+    series = [own for batch in local for own in batch.series]
+    return local, sizes, [series[index] for index in order.tolist()], widths
+
+
+def traces(
+    space: Space,
+    seams: SeamSites,
+    linearised: Linearised,
+    sizes: Sizes,
+    series: list[np.ndarray],
+    widths: np.ndarray,
+) -> tuple[Moments, list[np.ndarray], list[np.ndarray]]:
+    """By side, the seams' rows for the kernels, and those for the particular solutions."""
+    patches, sides = seams.sites.patches, series[0].shape[2] - widths[0]
+    moments = moments_of(seams, linearised.slopes, sizes, space.formulation.order)
+    degree, widest = int(space.degrees[patches].max()), int(widths[patches].max())
+    functions = legendre.count(degree, space.formulation.dimension)
+    padded = np.zeros((patches.size, space.formulation.unknowns, functions, widest + sides))
+    for own, patch in zip(padded, patches.ravel().tolist(), strict=True):
+        own[:, : series[patch].shape[1], : widths[patch]] = series[patch][..., :-sides]
+        own[:, : series[patch].shape[1], widest:] = series[patch][..., -sides:]
+    blocks = seam_rows(seams, linearised, moments, space.tiling, degree, np.split(padded, len(patches)))
+    return moments, [block[..., :widest] for block in blocks], [block[..., widest:] for block in blocks]
 
 
 def _least_squares(system: SeamSystem, widths: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     """The kernels' weights [patches, functions, right sides], those for a random misfit, and the work."""
     is_used = np.arange(widths.max()) < widths[:, None]
     weights, wobble = np.zeros((*is_used.shape, system.sides)), np.zeros((*is_used.shape, 1))
-    factor = SparseQR(widths, system.rows, system.residuals(weights), _RIDGE)
+    factor = SparseQR(widths, system.rows, system.residuals(weights), RIDGE)
     weights[is_used] = factor.solution
     # One step of iterative refinement regains the digits that the heavy rows cost the light ones.
     weights[is_used] += factor.solve(system.transposed_times(system.residuals(weights), weights)[is_used])

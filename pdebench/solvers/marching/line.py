@@ -75,12 +75,13 @@ class Line:
                 ]
             )
         )
+        self._first_edges = _distinct(np.r_[self.fixed_edges, stops_along(equations, 0).all])
         self.fixed_times = _distinct(np.array([self.start, *stops_along(equations, 1).all, self.end]))
         self.joins, self.handovers = cache(self._joins), cache(self._handovers)
 
     def first_cells(self) -> Cells:
         """They meet where the start needs it too. Later ones need not."""
-        edges = _distinct(np.r_[self.fixed_edges, stops_along(self.equations, 0).all])
+        edges = self._first_edges
         left, right = edges[:-1], edges[1:]
         regions = self.equations.problem.layout.locate((left + right)[:, None] / 2)
         stretches = Cells(*(column[regions >= 0] for column in (left, right, regions)))

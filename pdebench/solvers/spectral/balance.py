@@ -12,6 +12,7 @@ from pdebench.solvers.spectral.guide import brief_solve
 from pdebench.solvers.spectral.pilot import rough_solution
 
 _SLACK = "(imbalance)"
+_NEGLIGIBLE, _ROUNDING = 1e-7, 1e-12  # residuals
 
 
 def check_balance(setup: Setup) -> None:
@@ -29,7 +30,12 @@ def check_balance(setup: Setup) -> None:
         best = brief_solve(relaxed, rough_solution(relaxed))
         fit = best.fit
         without = relaxed.assessor.residual(fit.moved(np.r_[fit.parameters[:-1], 0]), relaxed.assessor.clouds)
-        if without > max(100 * best.estimate.residual, 1e-7):
+        # In a fluid at rest the velocity and the constant are both rounding, and their ratio means nothing.
+        fair = max(100 * best.estimate.residual, _ROUNDING)
+        if (
+            without > max(fair, _NEGLIGIBLE)
+            and brief_solve(setup, rough_solution(setup)).estimate.residual > fair
+        ):
             equation = problem.interiors[0].conditions[_conserving(problem.interiors[0], unknown)]
             raise InputError(
                 f"{problem.source.label}: the problem has no solution. Only derivatives of "

@@ -40,7 +40,7 @@ def rough_solution(setup: Setup) -> Approximation:
     with np.errstate(all="ignore"):
         if problem.data and problem.guesses:
             return _best_start(setup, first, clouds, pilot)
-        if problem.time or problem.data or equations.is_linear or problem.is_partly_free:
+        if problem.time or problem.data or problem.guesses or equations.is_linear or problem.is_partly_free:
             return pilot
         # A solution that is 0 has no scale of its own.
         own, given = pilot.fit.units.scales, first.units.scales
