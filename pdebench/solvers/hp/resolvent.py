@@ -47,8 +47,8 @@ class Resolvent:
         self._series = np.zeros(
             (len(space), self._has_mass.sum(), series[0].shape[1], widths.max() + sources)
         )
-        for padded, own, width in zip(self._series, series, widths, strict=True):
-            padded[..., :width], padded[..., -sources:] = np.split(own[self._has_mass], [width], axis=2)
+        for padded, columns, width in zip(self._series, series, widths, strict=True):
+            padded[..., :width], padded[..., -sources:] = np.split(columns[self._has_mass], [width], axis=2)
         self._norms = (np.sqrt(space.measures) / scales)[:, self._has_mass, None]
         self.size = len(space) * sources
         self.is_defined = self._system.is_finite and self._sources.is_finite
