@@ -5,7 +5,16 @@ from typing import Any
 import jax
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
+from pdebench.compiling import report_span
+
 AXIS = "devices"
+
+# All code that compiles imports this module.
+jax.monitoring.register_event_time_span_listener(report_span)
+
+
+def kind() -> str:
+    return jax.devices()[0].device_kind
 
 
 def mesh() -> Mesh:

@@ -4,26 +4,16 @@ from collections.abc import Callable
 from typing import Any
 
 from pdebench.assembly.equations import Equations
-from pdebench.bases.model import Frame, Model
+from pdebench.bases.model import Model
 from pdebench.bases.piecewise import PiecewiseModel
 from pdebench.bases.slabs import SlabModel
 from pdebench.bases.spectral import SpectralModel
-from pdebench.networks.deep import ARCHITECTURES, DeepModel
-from pdebench.networks.layers import Architecture
-from pdebench.networks.tangent import TangentModel
+from pdebench.plug_ins import PlugIn
 
 Builder = Callable[[Equations, dict[str, Any]], Model]
 
 
-def deep_model(equations: Equations, name: str, architecture: Architecture, activation: str) -> DeepModel:
-    """A network that all regions share sees them in one frame, so that they can share its features too."""
-    lower, upper = equations.problem.bounds()
-    whole = (Frame((lower + upper) / 2, (upper - lower) / 2),) * len(equations.regions)
-    frames = equations.frames if architecture.per_region else whole
-    return DeepModel(name, architecture, activation, frames, len(equations.problem.unknowns))
-
-
-def build_model(equations: Equations, description: dict[str, Any]) -> Model:
+def build_model(equations: Equations, description: dict[str, Any], plug_in: PlugIn | None = None) -> Model:
     kind, unknowns = description["kind"], len(equations.problem.unknowns)
     if kind == "spectral":
         return SpectralModel.from_description(description, equations.frames, unknowns)
@@ -31,6 +21,6 @@ def build_model(equations: Equations, description: dict[str, Any]) -> Model:
         return SlabModel.from_description(description, unknowns)
     if kind == "piecewise":
         return PiecewiseModel(**{name: own for name, own in description.items() if name != "kind"})
-    architecture = ARCHITECTURES[kind](**description["options"])
-    network = deep_model(equations, kind, architecture, description["activation"])
-    return TangentModel(network) if description.get("tangent") else network
+    from pdebench.assembly.deep_models import build_deep_model  # the linear bases do without JAX
+
+    return build_deep_model(equations, description, plug_in)

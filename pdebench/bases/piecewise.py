@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import shapely
 
 from pdebench.bases import legendre
 from pdebench.bases.model import Evaluated
@@ -84,8 +85,6 @@ class PiecewiseModel:
 
     @cached_property
     def _trees(self) -> dict[int, tuple[np.ndarray, Any]]:
-        import shapely
-
         owners = np.repeat(np.arange(len(self.regions)), self.outline_counts)
         polygons = shapely.polygons(shapely.linearrings(self.outlines, indices=owners))
         members = {
@@ -99,8 +98,6 @@ class PiecewiseModel:
             own = np.flatnonzero(self.regions == region)
             gaps = self.outlines.reshape(-1, 2)[own].ravel()[1:-1].reshape(-1, 2).mean(axis=1)
             return own[np.searchsorted(gaps, points[:, 0])]
-        import shapely
-
         # A region may be a sliver so thin that its two sides became one.
         (own, tree), places = self._trees.get(region) or self._trees[min(self._trees)], shapely.points(points)
         found = np.full(len(points), -1)

@@ -8,6 +8,7 @@ from typing import Any
 import jax
 import numpy as np
 
+from pdebench import devices
 from pdebench.bsde.audit import LEAST_STEPS, Auditor, Tally
 from pdebench.bsde.estimate import Estimate, doubt_about, estimate_from
 from pdebench.bsde.features import hidden_features
@@ -91,6 +92,7 @@ class BsdeMethod:
                 "paths": estimate.paths,
                 "time_steps": {"training": state["training"]["steps"], "audit": state["audit"]["steps"]},
                 "path_sampler": self.network.stepper.name,
+                "device": devices.kind(),
                 "precision": "float64" if self.network.scales.double else "float32",
                 "parameters": sum(np.size(leaf) for leaf in jax.tree.leaves(weights["trained"])),
             },

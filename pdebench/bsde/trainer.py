@@ -13,7 +13,7 @@ from pdebench.bsde.noise import normals, random_codes
 from pdebench.devices import spread
 from pdebench.errors import InputError
 from pdebench.settings import Settings
-from pdebench.solvers.first_order import FirstOrderOptions, pack_state, transformation, unpack_state
+from pdebench.solvers.first_order import Optimizer, pack_state, unpack_state
 from pdebench.training.method import State
 
 MAX_NUMBERS_IN_BATCH = 50_000_000
@@ -24,9 +24,8 @@ _ROUND = 3e8  # the most work between two rows, in the units of Network.step_cos
 class Trainer:
     def __init__(self, network: Network, settings: Settings, antithetic: bool) -> None:
         self.network, self.seed, self.antithetic = network, settings.seed, antithetic
-        options = settings.optimizer.options(FirstOrderOptions, "optimizer").filled(
-            **network.optimizer_defaults
-        )
+        optimizer = Optimizer.of(settings)
+        options = optimizer.options.filled(**network.optimizer_defaults)
         assert options.steps and options.batch
         self.iterations, self.batch = options.steps, options.batch
         numbers = self.batch * network.steps * max(network.problem.dimension, 32)
@@ -39,13 +38,17 @@ class Trainer:
                 f"optimizer.batch: {self.batch} paths of {network.steps} steps hold {numbers:,} numbers, "
                 f"over the limit of {MAX_NUMBERS_IN_BATCH:,}; lower it or sampler.steps"
             )
-        self.optimizer = transformation(settings.optimizer.name, options)
+        self.optimizer = optimizer.transformation(options, self._first_weights()["trained"])
         self._step = jax.jit(self._gradient_step, donate_argnums=(0, 1))
 
-    def start(self) -> State:
+    def _first_weights(self) -> Weights:
         weights = self.network.new_weights(np.random.default_rng([self.seed, 0]))
-        weights = jax.tree.map(lambda leaf: leaf.astype(jnp.result_type(float), copy=False), weights)
-        return self.restarted({"iteration": 0, "loss": 0.0, "weights": weights}, self.network.steps)
+        return jax.tree.map(lambda leaf: leaf.astype(jnp.result_type(float), copy=False), weights)
+
+    def start(self) -> State:
+        return self.restarted(
+            {"iteration": 0, "loss": 0.0, "weights": self._first_weights()}, self.network.steps
+        )
 
     def restarted(self, state: State, steps: int) -> State:
         """The optimizer and its schedule begin anew, on paths of this many steps."""
@@ -85,9 +88,18 @@ class Trainer:
                 weights | {"trained": trained}, normals(codes, self.antithetic), uniforms
             )
 
-        gradient, (loss, value, tracked) = jax.grad(objective, has_aux=True)(weights["trained"])
+        (height, (loss, value, tracked)), gradient = jax.value_and_grad(objective, has_aux=True)(
+            weights["trained"]
+        )
         # One path that overflows must not spoil the weights. The audit still sees such paths.
         gradient = jax.tree.map(lambda part: jnp.where(jnp.isfinite(part), part, 0), gradient)
-        updates, moments = self.optimizer.update(gradient, moments, weights["trained"])
+        updates, moments = self.optimizer.update(
+            gradient,
+            moments,
+            weights["trained"],
+            value=height,
+            grad=gradient,
+            value_fn=lambda own: objective(own)[0],
+        )
         weights = {"trained": optax.apply_updates(weights["trained"], updates), "tracked": tracked}
         return weights, moments, jnp.stack([loss, value])

@@ -7,6 +7,8 @@ import time
 import warnings
 from importlib import import_module
 
+from platformdirs import user_cache_path
+
 from pdebench.cli.parser import parse_command
 from pdebench.errors import InputError
 
@@ -44,8 +46,6 @@ def _fail(message: str, status: int) -> int:
 
 def _prepare_process() -> None:
     """NumPy and JAX read these variables as they load. The user's tuning wins."""
-    from platformdirs import user_cache_path
-
     # LAPACK and XLA calls alternate, and OpenBLAS's idle threads would spin on the cores that XLA needs.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(user_cache_path("pdebench") / "jax"))

@@ -19,6 +19,7 @@ from pdebench.bases.families import Family, all_pairs, within
 from pdebench.bases.model import Frame, Model
 from pdebench.bases.spectral import FAMILIES, SpectralModel
 from pdebench.formulas.jets import Jet, JetSpace, add, side_by_side
+from pdebench.plug_ins import PlugIn
 from pdebench.training.method import State
 
 
@@ -131,10 +132,12 @@ _MARKS = {
 }
 
 
-def build_any_model(equations: Equations, description: dict[str, Any]) -> Model:
+def build_any_model(
+    equations: Equations, description: dict[str, Any], plug_in: PlugIn | None = None
+) -> Model:
     """A resumed run keeps its old solution until it has a better one, so any format may hold one."""
     if description["kind"] != "spectral":
-        return build_model(equations, description)
+        return build_model(equations, description, plug_in)
     unknowns = len(equations.problem.unknowns)
     return SpectralModel.from_description(description, equations.frames, unknowns, FAMILIES | _RETIRED)
 

@@ -21,6 +21,7 @@ from pdebench.estimates.estimate import Approximation
 from pdebench.estimates.findings import TRUSTED, Findings
 from pdebench.estimates.pointwise import Comparison
 from pdebench.heartbeat import Abandoned
+from pdebench.plug_ins import plug_in
 from pdebench.problems.problem import Problem
 from pdebench.settings import Settings
 from pdebench.solvers.setup import Setup
@@ -40,12 +41,16 @@ def equations_of(problem: Problem, settings: Settings) -> Equations:
 def create(problem: Problem, settings: Settings) -> "Collocation":
     check_test_set(problem, settings.test)
     setup = Setup.create(equations_of(problem, settings), settings)
-    return Collocation(setup, plan_stages(setup, settings))
+    own = plug_in(settings, "network")
+    return Collocation(
+        setup, plan_stages(setup, settings, own), partial(format1.build_any_model, plug_in=own)
+    )
 
 
 def restore(
-    problem: Problem, settings: Settings, solution: State, build: Builder = format1.build_any_model
+    problem: Problem, settings: Settings, solution: State, build: Builder | None = None
 ) -> FieldSolution:
+    build = build or partial(format1.build_any_model, plug_in=plug_in(settings, "network"))
     equations = Equations(problem, unpack(solution["ansatz"]) if "ansatz" in solution else None)
     models = partial(build, equations)
     comparison = from_tree(Comparison, solution.get("comparison"), models)
@@ -89,6 +94,8 @@ class Collocation:
             check_balance(setup)
         self._setup, self._build = setup, partial(build, setup.equations)
         self._stages = {stage.name: stage for stage in stages}
+        # A run that was asked for another model never gives the answer of its spectral pilot.
+        self._may_use_pilot = "spectral" in self._stages
         self._ansatz = {"ansatz": pack(setup.equations.ansatz)} if setup.equations.ansatz else {}
 
     def start(self) -> State:
@@ -103,7 +110,7 @@ class Collocation:
             state = self._stepped(state, name)
             columns = self._stages[name].columns(state.stages[name])
         leader = state.states.get(state.leader, StageState())
-        if best := state.best(state.leader) or leader.pilot:
+        if best := state.best(state.leader) or (self._may_use_pilot and leader.pilot):
             columns = {
                 "parameters": len(best.fit.parameters),
                 "fresh_residual": best.estimate.residual,
@@ -123,7 +130,7 @@ class Collocation:
         notes = {name: self._stages[name].notes(own) for name, own in state.stages.items()}
         found = self._outcome(state, name, leader)
         told = [note for key, own in notes.items() if found.doubt or key == name for note in own]
-        if leader.pilot and not leader.best:
+        if self._may_use_pilot and leader.pilot and not leader.best:
             told.append("The solver has no fit yet, so the answer is its pilot's, in a small spectral basis.")
         if any(own.pilot and own.pilot.left_unstable for own in state.stages.values()):
             told.append(
@@ -134,7 +141,7 @@ class Collocation:
     def _outcome(self, state: CollocationState, name: str, leader: StageState) -> Outcome:
         setup, best = self._setup, state.best(name)
         if not best:
-            if not leader.pilot:
+            if not (self._may_use_pilot and leader.pilot):
                 return no_outcome(setup.equations)
             findings, summary = audit(setup, leader.pilot), summary_on(setup, leader.pilot.fit, [])
             return outcome(setup, findings.applied(leader.pilot), summary, findings, None)

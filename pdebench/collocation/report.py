@@ -13,8 +13,6 @@ from pdebench.bases.spectral import SpectralModel
 from pdebench.estimates.estimate import Approximation, ErrorEstimate
 from pdebench.estimates.findings import TRUSTED, Findings
 from pdebench.estimates.pointwise import Comparison, compare
-from pdebench.networks.deep import DeepModel
-from pdebench.networks.tangent import TangentModel
 from pdebench.solvers.setup import Setup
 from pdebench.solvers.stage import Summary
 from pdebench.training.method import Outcome
@@ -71,7 +69,9 @@ def no_outcome(equations: Equations) -> Outcome:
     model = SpectralModel(((constant,),) * regions, equations.frames, len(problem.unknowns))
     units = Units(0 * ones, ones, np.ones(len(problem.guesses)), [], ones[0])
     fit = Fit(model, np.r_[np.zeros(model.size), [*problem.guesses.values()]], units)
-    return Outcome(to_tree(fit), math.inf, doubt="No solution was found, not even a rough one.")
+    return Outcome(
+        to_tree(fit), math.inf, doubt="No solution was found, not even a rough one.", is_blank=True
+    )
 
 
 def _doubt(setup: Setup, best: Approximation, cause: str | None) -> str | None:
@@ -97,8 +97,8 @@ def _doubt(setup: Setup, best: Approximation, cause: str | None) -> str | None:
             problem.time or setup.equations.is_linear or problem.guesses
         ),
         "Check that the conditions do not contradict one another.": True,
-        "The network may need more optimizer.steps; or try the defaults.": isinstance(
-            best.fit.model, DeepModel | TangentModel
+        "The network may need more optimizer.steps; or try the defaults.": hasattr(
+            best.fit.model, "networks"
         ),
         "A shorter time span is easier.": problem.time,
         "Regions that follow a thin layer help to resolve it.": len(problem.coordinates) > 1,

@@ -6,6 +6,7 @@ The test is Moran's ("Notes on continuous stochastic phenomena", Biometrika 37, 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from pdebench.assembly.equations import Equations
 from pdebench.assembly.fit import Fit
@@ -45,8 +46,6 @@ def check_readings(equations: Equations, best: Approximation) -> Findings:
 
 
 def misfits(equations: Equations, fit: Fit) -> list[Misfit]:
-    from scipy.spatial import KDTree
-
     problem, found = equations.problem, []
     lower, upper = problem.bounds()
     for terms in (own for own in equations.terms if own.part.kind == "data"):

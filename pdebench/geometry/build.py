@@ -11,6 +11,8 @@ from pdebench.formulas.scope import SymbolicScope
 from pdebench.formulas.symbolic import leaves
 from pdebench.geometry.implicit import level_set
 from pdebench.geometry.partition import Partition
+from pdebench.geometry.polygon import Polygon, from_rings
+from pdebench.geometry.polygon_files import read_outline
 from pdebench.geometry.primitives import ANGLE, Box, Polar, ellipsoid
 from pdebench.geometry.shape import Difference, Intersection, Shape, Union
 
@@ -162,9 +164,6 @@ def _level_set(keys: _Keys) -> Shape:
 
 
 def _polygon(keys: _Keys) -> Shape:
-    from pdebench.geometry.polygon import Polygon, from_rings
-    from pdebench.geometry.polygon_files import read_outline
-
     keys.needs_dimension(2)
 
     def ring(key: str, vertices: Any) -> np.ndarray:

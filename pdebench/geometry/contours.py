@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from contourpy import contour_generator
 
 from pdebench.errors import InputError
 from pdebench.geometry.details import Details
@@ -17,8 +18,6 @@ _SHARP = 0.995  # the cosine between neighbouring normals below which a corner i
 
 def curves(level: Level, lower: np.ndarray, upper: np.ndarray, details: Details) -> list[Chart]:
     """Contour lines on a grid that is finer from `lower` to `upper`, pulled onto the exact curve."""
-    from contourpy import contour_generator
-
     # The grid overhangs the box, so that a curve that leaves it is not cut short.
     coarse = level.lower + np.arange(-1, _GRID // 2 + 2)[:, None] / (_GRID // 2) * level.extent
     fine = np.linspace(lower, upper, _GRID + 1)

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+import shapely
+from scipy import ndimage
 
 from pdebench.geometry.cloud import Cloud
 from pdebench.geometry.outline import Outline
@@ -36,8 +38,6 @@ def _in_loops(loops: list[np.ndarray], known: np.ndarray) -> list[np.ndarray]:
     areas = [((loop[:-1] - loop[0]) * turned_right(np.diff(loop, axis=0))).sum() for loop in loops]
     if min(areas) >= 0:
         return []
-    import shapely
-
     filled = [shapely.make_valid(shapely.Polygon(loop), method="structure") for loop in loops]
     centers = []
     for hole, area in zip(filled, areas, strict=True):
@@ -55,8 +55,6 @@ def _in_loops(loops: list[np.ndarray], known: np.ndarray) -> list[np.ndarray]:
 
 def _in_cavities(partition: Partition, region: int, surface: Cloud, known: np.ndarray) -> list[np.ndarray]:
     """The same in space, on a grid with further planes through and just beside the smaller shapes."""
-    from scipy import ndimage
-
     shapes = partition.primitives[1:9]
     marks = [s.lower + share * (s.upper - s.lower) for s in shapes for share in (-0.01, 0.5, 1.01)]
     lower, upper = surface.points.min(axis=0), surface.points.max(axis=0)

@@ -1,1 +1,1 @@
-"""Trained networks, one to a file, as plain functions of their weights."""
+"""Trained networks, as plain JAX functions of their weights and one point."""

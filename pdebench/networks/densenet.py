@@ -3,8 +3,11 @@
 With the squares one unit can have closed level sets, as solutions round an inclusion or a source do.
 """
 
-from pdebench.formulas.jets import Jet, side_by_side
-from pdebench.networks.layers import Algebra, Architecture, Layer, Shape
+from typing import Any
+
+import jax.numpy as jnp
+
+from pdebench.networks.layers import Activation, Architecture, Layer, Shape, affine
 
 
 class Densenet(Architecture):
@@ -12,8 +15,8 @@ class Densenet(Architecture):
         hidden = [(self.width, self.width)] * (self.depth - 1)
         return [(2 * inputs, self.width), *hidden, (self.depth * self.width, outputs)]
 
-    def forward(self, algebra: Algebra, layers: list[Layer], jet: Jet) -> Jet:
-        hidden = [side_by_side([jet, algebra.space.product(jet, jet)], algebra.xp)]
+    def apply(self, activation: Activation, layers: list[Layer], x: Any) -> Any:
+        hidden = [jnp.concatenate([x, x * x])]
         for layer in layers[:-1]:
-            hidden.append(algebra.dense(layer, hidden[-1]))
-        return algebra.affine(layers[-1], side_by_side(hidden[1:], algebra.xp))
+            hidden.append(activation(affine(layer, hidden[-1])))
+        return affine(layers[-1], jnp.concatenate(hidden[1:]))

@@ -1,6 +1,9 @@
 """A separate body on which nothing fixes an unknown's level. One basis over all bodies cannot show that."""
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
 from pdebench.geometry.draws import fixed_draw
 from pdebench.geometry.pieces import Arc, Facing
@@ -62,10 +65,6 @@ def _bodies(
     problem: Problem, surface: np.ndarray, inside: np.ndarray, chains: list[np.ndarray]
 ) -> np.ndarray:
     """A label for each point. Those of a chain belong together, and neighbours do if they see each other."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-    from scipy.spatial import KDTree
-
     partition, points = problem.layout.partition, np.concatenate([surface, inside, *chains])
     scaled = points / partition.extent
     # At the mouth of a thin neck, all the nearest points are round the corner, and inner ones are in sight.

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+import filelock
+
 from pdebench.configuration.job import Job
 from pdebench.errors import InputError, located
 from pdebench.problems.source import ProblemSource
@@ -77,8 +79,6 @@ class RunFolder:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """The system drops the lock of a process that was killed."""
-        import filelock
-
         try:
             lock = filelock.FileLock(self.path / ".lock").acquire(timeout=0)
         except filelock.Timeout:

@@ -1,6 +1,5 @@
-"""Double precision for all that a run does, without loading JAX for a method that never calls it."""
+"""Double precision for all that a BSDE run does. Collocation sets it where it trains a network."""
 
-import sys
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -8,8 +7,7 @@ from pdebench.problems.source import ProblemSource
 
 
 def double_precision(source: ProblemSource) -> AbstractContextManager[Any]:
-    """Importing JAX takes as long as an easy solve. Code that loads it later sets the precision itself."""
-    if "jax" not in sys.modules and source.kind == "pde":
+    if source.kind == "pde":
         return nullcontext()
     import jax
 

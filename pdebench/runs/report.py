@@ -2,7 +2,7 @@
 
 import json
 import platform
-import sys
+from importlib.metadata import version
 from typing import Any
 
 from pdebench.configuration.catalog import SOLVER_GROUPS
@@ -49,16 +49,9 @@ def job_report(job: Job, status: str, reason: str | None, entries: Report | None
     return json.loads(json.dumps(plain(report)), parse_constant=lambda name: None)
 
 
-def environment() -> Report:
-    """A method that never loaded JAX ran on the CPU."""
-    from importlib.metadata import version
-
-    jax = sys.modules.get("jax")
-    versions = {name: version(name) for name in ("jax", "jaxlib", "numpy", "scipy")}
-    return {
-        "device": jax.devices()[0].device_kind if jax else "cpu",
-        "versions": {"pdebench": __version__, "python": platform.python_version(), **versions},
-    }
+def versions() -> Report:
+    libraries = {name: version(name) for name in ("jax", "jaxlib", "numpy", "scipy")}
+    return {"pdebench": __version__, "python": platform.python_version(), **libraries}
 
 
 def report_text(report: Report) -> str:

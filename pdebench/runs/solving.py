@@ -12,7 +12,7 @@ from pdebench.configuration.overrides import Overrides
 from pdebench.runs import methods
 from pdebench.runs.folder import RunFolder
 from pdebench.runs.precision import double_precision
-from pdebench.runs.report import environment, is_complete, job_report
+from pdebench.runs.report import is_complete, job_report, versions
 from pdebench.runs.result import Result, load_result
 from pdebench.runs.storage import load_tree, save_tree
 from pdebench.runs.verdict import verdict
@@ -79,16 +79,17 @@ class Runner:
             )
             status, reason = verdict(outcome, ending, settings.tol)
             restored = self.module.restore(self.problem, settings, outcome.solution)
-            scores = {} if status == "failed" else methods.score(restored, settings)
+            scores = {} if status == "failed" or outcome.is_blank else methods.score(restored, settings)
         entries = {
             "estimated_error": outcome.estimated_error,
             "ending": ending,
             "iterations": history[-1]["iteration"] if history else 0,
+            "device": "cpu",
             **outcome.details,
             **scores,
             "notes": outcome.notes + scores.get("notes", []),
             "seconds": self.clock.seconds(),
-            **environment(),
+            "versions": versions(),
         }
         report = job_report(self.job, status, reason, entries)
         result = Result(self.job, report, history, outcome.solution, outcome.figures, self.stored)

@@ -10,7 +10,7 @@ from pdebench.assembly.equations import Equations
 from pdebench.assembly.singularities import SingularitiesOf
 from pdebench.errors import InputError
 from pdebench.geometry.cloud import Cloud
-from pdebench.geometry.draws import fixed_draw, make_draw
+from pdebench.geometry.draws import RandomDraw, fixed_draw, make_draw
 from pdebench.problems.problem import Part
 from pdebench.sampling.grading import Graded, Grading
 from pdebench.schema import Schema
@@ -32,13 +32,17 @@ class SamplerOptions(Schema):
 
 class Sampler:
     def __init__(
-        self, equations: Equations, singularities: SingularitiesOf, name: str, options: SamplerOptions
+        self,
+        equations: Equations,
+        singularities: SingularitiesOf,
+        kind: str | RandomDraw,
+        options: SamplerOptions,
     ) -> None:
         self._equations, self._problem = equations, equations.problem
         self._singularities, self._options = singularities, options
         self._parts = [terms.part for terms in equations.terms]
-        self.is_adaptive = name == "adaptive"
-        self._draw_name = "sobol" if self.is_adaptive else name
+        self.is_adaptive = kind == "adaptive"
+        self._draw = "sobol" if self.is_adaptive else kind
         if isinstance(options.interior, list) and len(options.interior) != len(equations.regions):
             raise InputError(
                 f"sampler.interior: give one number, or one for each of the {len(equations.regions)} "
@@ -92,7 +96,7 @@ class Sampler:
         return len(layout.partition.surfaces.get((first, last), [])) if part.kind == "interface" else 0
 
     def plain(self, counts: list[int], rng: np.random.Generator) -> list[Cloud]:
-        inside = make_draw(self._draw_name, rng)
+        inside = make_draw(self._draw, rng)
         surface = make_draw("grid", rng) if self._options.even_surfaces else inside
         draws = [surface if part.kind in ("boundary", "interface") else inside for part in self._parts]
         return [
@@ -112,7 +116,7 @@ class Sampler:
         `chebyshev` asks for the density under which a fit by polynomials is stable (Cohen and Migliorati,
         Optimal weighted least-squares methods, SMAI J. Comput. Math. 3, 2017).
         """
-        even = make_draw(self._draw_name, rng)
+        even = make_draw(self._draw, rng)
         clouds = []
         for part, count in zip(self._parts, counts, strict=True):
             region = part.sides[0].region

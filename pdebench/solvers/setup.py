@@ -10,8 +10,11 @@ from pdebench.assembly.equations import Equations
 from pdebench.assembly.singularities import SingularitiesOf, find_singularities
 from pdebench.assembly.weighting import Weighting
 from pdebench.estimates.assessor import Assessor
+from pdebench.plug_ins import plug_in
 from pdebench.problems.problem import Problem
+from pdebench.sampling.outside import checked_sampler
 from pdebench.sampling.sampler import Sampler, SamplerOptions
+from pdebench.schema import validated
 from pdebench.settings import Settings
 
 
@@ -30,11 +33,16 @@ class Setup:
     @classmethod
     def create(cls, equations: Equations, settings: Settings) -> "Setup":
         singularities = cache(partial(find_singularities, equations.problem))
-        options = settings.sampler.options(SamplerOptions, "sampler")
+        own = plug_in(settings, "sampler")
+        options = validated(
+            SamplerOptions, own.runner_options if own else settings.sampler.model_extra, "sampler"
+        )
         return cls(
             equations,
             singularities,
-            Sampler(equations, singularities, settings.sampler.name, options),
+            Sampler(
+                equations, singularities, checked_sampler(own) if own else settings.sampler.name, options
+            ),
             Weighting(equations, singularities, settings.scaling, settings.weights),
             settings.seed,
             settings.tol,

@@ -71,10 +71,10 @@ class Stage(ABC, Generic[S]):
         return {}
 
 
-def summary_on(setup: Setup, fit: Fit, clouds: list[Cloud]) -> Summary:
+def summary_on(setup: Setup, fit: Fit, clouds: list[Cloud], **details: Any) -> Summary:
     """Of a fit to the conditions at these points."""
     pairs = list(zip(setup.equations.terms, clouds, strict=False))
-    details = {
+    details |= {
         "residual_count": sum(len(terms.residuals) * len(cloud) for terms, cloud in pairs),
         "block_rms": block_rms(setup.equations, setup.assessor.clouds, fit),
     }

@@ -1,9 +1,10 @@
 """Where a run's time goes."""
 
-import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+
+from pdebench.compiling import timed
 
 
 class Clock:
@@ -20,16 +21,14 @@ class Clock:
         now = {"total": time.perf_counter() - self._started, "compile": self._compile, "solve": self._solve}
         return {name: round(self._earlier[name] + value, 3) for name, value in now.items()}
 
+    def watching_compiler(self) -> AbstractContextManager[None]:
+        return timed(self._record)
+
     @contextmanager
-    def watching_compiler(self) -> Iterator[None]:
-        if (jax := sys.modules.get("jax")) is None:  # a stage loads it in a step before it compiles
-            yield
-            return
-        jax.monitoring.register_event_time_span_listener(self._record)
-        try:
-            yield
-        finally:
-            jax.monitoring.unregister_event_time_span_listener(self._record)
+    def paused(self) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self._started += time.perf_counter() - start
 
     @contextmanager
     def solving(self) -> Iterator[None]:
@@ -38,9 +37,7 @@ class Clock:
             yield
         self._solve += max(0.0, time.perf_counter() - start - (self._compile - compiled))
 
-    def _record(self, event: str, start_time: float, end_time: float, **details: str | int) -> None:
-        if not event.startswith("/jax/core/compile/"):
-            return
+    def _record(self, start_time: float, end_time: float) -> None:
         # Spans arrive as they end, so an outer trace follows the inner ones, and replaces them.
         while self._compile_spans and self._compile_spans[-1][1] > start_time:
             inner_start, inner_end = self._compile_spans.pop()

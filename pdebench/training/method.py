@@ -26,6 +26,7 @@ class Outcome:
     estimated_error: float
     at_rounding_level: bool = False
     doubt: str | None = None  # why the answer cannot be vouched for, and what to try
+    is_blank: bool = False  # the solution only holds the place of one, and is not scored
     notes: list[str] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)  # entries of result.json
     figures: State = field(default_factory=dict)  # what only the plots need

@@ -12,9 +12,10 @@ from pdebench.assembly.system import Block
 from pdebench.linalg import sketched
 from pdebench.linalg.least_squares import Jacobian
 from pdebench.linalg.sharded import ShardedJacobian, ShardedRows
-from pdebench.solvers.deep.limits import MOST_FACTORISED, SKETCH_ROWS
 from pdebench.solvers.deep.program import Program, Table, unit_arrays
 
+MOST_FACTORISED = 10_000  # parameters, on a CPU
+SKETCH_ROWS = 1024
 _CHUNK_ROWS = 4096  # on a GPU, or for a factorisation
 _CACHED_ROWS = 512  # products on a CPU are fastest while the layers stay in the cache
 _SQUARES_HELD = 12  # a QR factorisation holds about so many matrices of parameters × parameters
@@ -31,7 +32,7 @@ class DeviceSystem:
     def __init__(self, program: Program, blocks: list[Block], units: Units, rng: np.random.Generator) -> None:
         self._program, self._units = program, devices.replicated(unit_arrays(units))
         self.rows = sum(block.weights.size for block in blocks)
-        size, count = program.model.size + len(units.constants), jax.local_device_count()
+        size, count = program.size, jax.local_device_count()
         is_sketched = size > most_factorised()
         is_cached = is_sketched and jax.default_backend() == "cpu"
         chunk_rows = _CACHED_ROWS if is_cached else max(size, _CHUNK_ROWS)

@@ -11,21 +11,28 @@ import optax
 from pdebench import devices
 from pdebench.assembly.equations import Terms
 from pdebench.assembly.fit import Fit
+from pdebench.assembly.system import System
 from pdebench.estimates.assessor import Snapshot
 from pdebench.estimates.estimate import Approximation
 from pdebench.geometry.cloud import Cloud
 from pdebench.heartbeat import beat
 from pdebench.networks.deep import DeepModel
 from pdebench.solvers.deep.program import Program, Table, unit_arrays
-from pdebench.solvers.deep.start import first_fit, kept, training_clouds
-from pdebench.solvers.first_order import FirstOrderOptions, pack_state, transformation, unpack_state
+from pdebench.solvers.deep.start import first_fit, first_weights, kept, training_clouds
+from pdebench.solvers.first_order import Optimizer, pack_state, unpack_state
 from pdebench.solvers.setup import Setup
 from pdebench.solvers.spectral.guide import guide
 from pdebench.solvers.stage import Stage, StageState, Summary, summary_on
 
 _ROUND_STEPS, _INTERIOR_POINTS = 500, 1000
 _CALL_STEPS = 50  # of one compiled call, which cannot be interrupted
-_RATES = {"adam": 1e-2, "sgd": 1e-2, "adadelta": 1.0, "rmsprop": 1e-3, "adagrad": 1e-1}
+_RATES: dict[str | None, float] = {
+    "adam": 1e-2,
+    "sgd": 1e-2,
+    "adadelta": 1.0,
+    "rmsprop": 1e-3,
+    "adagrad": 1e-1,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,18 +47,20 @@ class GradientState(StageState):
 class GradientStage(Stage[GradientState]):
     name, state_type = "gradient", GradientState
 
-    def __init__(self, setup: Setup, model: DeepModel, name: str, options: FirstOrderOptions) -> None:
-        self._setup, self._model, self._is_lbfgs = setup, model, name == "lbfgs"
-        self._options = options.filled(
-            rate=_RATES.get(name), decay=1e-3, steps=5000 if self._is_lbfgs else 20_000
+    def __init__(self, setup: Setup, model: DeepModel, optimizer: Optimizer) -> None:
+        self._setup, self._is_lbfgs = setup, optimizer.name == "lbfgs"
+        self._options = optimizer.options.filled(
+            rate=_RATES.get(optimizer.name), decay=1e-3, steps=5000 if self._is_lbfgs else 20_000
         )
-        self._optimizer = (
-            optax.lbfgs(memory_size=30) if self._is_lbfgs else transformation(name, self._options)
+        self._model, self._steps = model, self._options.steps or 0
+        # The same draw as in `start`: an outside network may hold random constants.
+        self._program = Program(setup.equations, first_weights(setup, model)[0])
+        self._optimizer = optimizer.transformation(
+            self._options, self._program.variables(np.zeros(model.size))
         )
-        self._steps = self._options.steps or 0
         self._compiled_round = jax.jit(self._round)
-        self._program = Program(setup.equations, model)
 
+    @jax.enable_x64(True)
     def start(self, guess: Approximation | None) -> GradientState:
         pilot = guide(self._setup, guess)
         fit = first_fit(self._setup, self._model, pilot.fit)
@@ -64,13 +73,14 @@ class GradientStage(Stage[GradientState]):
         )
 
     def summary(self, state: GradientState, fit: Fit) -> Summary:
-        return summary_on(self._setup, fit, state.clouds)
+        return summary_on(self._setup, fit, state.clouds, device=devices.kind())
 
     def is_finished(self, state: GradientState) -> bool:
         return state.best is not None and (
             state.iteration >= self._steps or state.best.at_rounding_level() or not math.isfinite(state.loss)
         )
 
+    @jax.enable_x64(True)
     def advance(self, state: GradientState) -> GradientState:
         setup = self._setup
         fit, clouds = state.fit, state.clouds
@@ -97,7 +107,7 @@ class GradientStage(Stage[GradientState]):
                 self._compiled_round(variables, memory, units, tables, picks, first, last)
             )
         fit = fit.moved(np.concatenate([np.ravel(leaf) for leaf in jax.tree.leaves(variables)]))
-        system = setup.weighting.system(clouds, fit)
+        system = System(blocks, fit, setup.equations.space)
         estimate, snapshots = setup.assessor.assess(
             fit, state.snapshots, None, system.rows, state.amplification
         )
@@ -139,13 +149,13 @@ class GradientStage(Stage[GradientState]):
                 blocks = zip(self._setup.equations.terms, tables, picks, strict=True)
                 return sum(block_loss(variables, *block) for block in blocks)
 
-            if self._is_lbfgs:
+            if self._is_lbfgs:  # its line search has found both already
                 value, gradient = optax.value_and_grad_from_state(loss)(variables, state=memory)
-                updates, memory = self._optimizer.update(
-                    gradient, memory, variables, value=value, grad=gradient, value_fn=loss
-                )
             else:
-                updates, memory = self._optimizer.update(jax.grad(loss)(variables), memory, variables)
+                value, gradient = jax.value_and_grad(loss)(variables)
+            updates, memory = self._optimizer.update(
+                gradient, memory, variables, value=value, grad=gradient, value_fn=loss
+            )
             return optax.apply_updates(variables, updates), memory
 
         return jax.lax.fori_loop(first, last, one_step, (variables, memory))

@@ -2,30 +2,27 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from importlib import import_module
-from typing import TYPE_CHECKING
 
+import jax
 import numpy as np
 
+from pdebench import devices
 from pdebench.assembly.fit import Fit
-from pdebench.assembly.system import System
 from pdebench.estimates.assessor import Snapshot, reweighted_data
 from pdebench.estimates.estimate import Approximation
 from pdebench.geometry.cloud import Cloud
 from pdebench.heartbeat import beat
 from pdebench.linalg.dense import Triangle
+from pdebench.networks.built_in import BuiltIn
 from pdebench.networks.deep import DeepModel
-from pdebench.networks.tangent import TangentModel
-from pdebench.solvers.deep.limits import MOST_FACTORISED
+from pdebench.solvers.deep.device_system import MOST_FACTORISED, DeviceSystem
+from pdebench.solvers.deep.host_system import HostSystem, batch_lengths
+from pdebench.solvers.deep.program import Program
 from pdebench.solvers.deep.start import first_fit, kept, training_clouds
 from pdebench.solvers.levenberg_marquardt import LmOptions, begin, step
 from pdebench.solvers.setup import Setup
 from pdebench.solvers.spectral.guide import guide
 from pdebench.solvers.stage import Stage, StageState, Summary, summary_on
-
-if TYPE_CHECKING:
-    from pdebench.solvers.deep.device_system import DeviceSystem
-    from pdebench.solvers.deep.program import Program
 
 _ROUND_STEPS, _ROUND_GIGAFLOPS = 20, 60.0
 _STEP_OVERHEAD = 0.5  # gigaflops that stand for the Jacobian and the correctors
@@ -65,11 +62,11 @@ class LmStage(Stage[LmState]):
 
     def __init__(self, setup: Setup, model: DeepModel, options: LmOptions) -> None:
         self._setup, self._model, self._options = setup, model, options
-        self._programs: dict[int, Program] = {}  # by width
+        self._program = Program(setup.equations, model)
 
+    @jax.enable_x64(True)
     def start(self, guess: Approximation | None) -> LmState:
         pilot = guide(self._setup, guess)
-        import_module("jax")  # only once a network is needed, but in time for the clock to see it compile
         fit = first_fit(self._setup, self._model, pilot.fit)
         return LmState(
             pilot=pilot,
@@ -82,7 +79,7 @@ class LmStage(Stage[LmState]):
         )
 
     def summary(self, state: LmState, fit: Fit) -> Summary:
-        return summary_on(self._setup, fit, state.clouds)
+        return summary_on(self._setup, fit, state.clouds, device=devices.kind())
 
     def _anew(self, state: LmState, fit: Fit) -> LmState:
         assert isinstance(fit.model, DeepModel)
@@ -109,25 +106,19 @@ class LmStage(Stage[LmState]):
             or (spent > (1000 if estimate > 1e-3 else 250) and halfway < wanted * residual)
         )
 
-    def _system(self, clouds: list[Cloud], fit: Fit, state: LmState) -> "System | DeviceSystem":
-        """On one CPU, LAPACK is faster than XLA, and formulas in NumPy save compiling."""
-        from pdebench import devices
-        from pdebench.solvers.deep.device_system import DeviceSystem
-        from pdebench.solvers.deep.program import Program
-
+    def _system(self, clouds: list[Cloud], fit: Fit, state: LmState) -> HostSystem | DeviceSystem:
+        """Both run one program, and differ in who factorises."""
         setup, model = self._setup, fit.model
         assert isinstance(model, DeepModel)
+        if self._program.model.networks != model.networks:
+            self._program = Program(setup.equations, model)
+        program, blocks = self._program, setup.weighting.blocks(clouds, fit)
         if devices.is_one_cpu() and len(fit.parameters) <= MOST_FACTORISED:
-            return setup.weighting.system(clouds, fit)
-        program = self._programs.setdefault(model.architecture.width, Program(setup.equations, model))
-        blocks = setup.weighting.blocks(clouds, fit)
+            return HostSystem(program, blocks, fit.units, batch_lengths(program, [*map(len, state.clouds)]))
         return DeviceSystem(program, blocks, fit.units, setup.rng(8, state.iteration))
 
+    @jax.enable_x64(True)
     def advance(self, state: LmState) -> LmState:
-        with import_module("jax").enable_x64(True):
-            return self._round(state)
-
-    def _round(self, state: LmState) -> LmState:
         setup, options = self._setup, self._options
         fit, clouds = state.fit, state.clouds
         assert isinstance(fit.model, DeepModel)
@@ -210,8 +201,7 @@ class LmStage(Stage[LmState]):
         norms = jacobian.column_norms()
         ridge = np.full(len(norms), max(1e-5 * np.linalg.norm(residuals), 1e-16 * np.linalg.norm(norms)))
         move = np.asarray(jacobian.factorize(residuals, ridge, 0 * ridge, norms).step)
-        model = TangentModel(fit.model)
-        tangent = Fit(model, model.parameters(fit.parameters, move), fit.units)
+        tangent = Fit(*fit.model.along_tangent(fit.parameters, move), fit.units)
         return tangent, system.gigaflops + 4 * _STEP_OVERHEAD
 
     def _clouds(self, model: DeepModel, oversampling: float, rng: np.random.Generator) -> list[Cloud]:
@@ -222,16 +212,20 @@ class LmStage(Stage[LmState]):
     def _restarted(self, state: LmState, fit: Fit) -> LmState:
         model, starts = fit.model, [*state.starts, state.iteration]
         assert isinstance(model, DeepModel)
-        fresh = np.r_[model.initial(self._setup.rng(5, state.iteration)), fit.parameters[model.size :]]
-        return self._anew(
-            replace(state, damping=self._options.damping, trail=[], starts=starts), fit.moved(fresh)
-        )
+        model, weights = model.drawn(self._setup.rng(5, state.iteration))
+        fresh = Fit(model, np.r_[weights, fit.parameters[model.size :]], fit.units)
+        return self._anew(replace(state, damping=self._options.damping, trail=[], starts=starts), fresh)
 
     def _cured(self, state: LmState, fit: Fit, strays: bool) -> LmState | None:
         """More points if the fit strays between them, else more units, else new weights if it is lost."""
         model = fit.model
         assert isinstance(model, DeepModel)
-        can_grow = model.architecture.grow and 1.5 * model.wiring.size <= _MOST_PARAMETERS
+        network = model.networks[0]
+        can_grow = (
+            isinstance(network, BuiltIn)
+            and network.architecture.grow
+            and 1.5 * network.size <= _MOST_PARAMETERS
+        )
         if strays and not self._setup.sampler.is_fixed and state.oversampling < 6:
             return self._anew(replace(state, oversampling=1.4 * state.oversampling), fit)
         restarts = len(state.starts) - 1 - state.completed
@@ -239,7 +233,8 @@ class LmStage(Stage[LmState]):
             return self._restarted(state, fit)
         if not can_grow:
             return None
-        width = math.ceil(1.3 * model.architecture.width)
+        assert isinstance(network, BuiltIn)
+        width = math.ceil(1.3 * network.architecture.width)
         wider, parameters = model.widened(fit.parameters, width, self._setup.rng(5, state.iteration))
         return self._anew(
             state, replace(fit, model=wider, parameters=np.r_[parameters, fit.parameters[model.size :]])

@@ -1,6 +1,6 @@
 """A deep network's weighted residuals as JAX functions, formulas included."""
 
-from dataclasses import dataclass
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 import jax
@@ -12,9 +12,8 @@ from pdebench.assembly.fit import Units, physical
 from pdebench.assembly.system import Block
 from pdebench.formulas.symbolic import evaluate
 from pdebench.networks.deep import DeepModel, side_by_side_rows
-from pdebench.networks.layers import Layer
 
-Variables = tuple[list[list[Layer]], Any]  # each network's layers, and the inferred constants
+Variables = tuple[list[Any], Any]  # each network's weights, and the inferred constants
 
 
 class Table(NamedTuple):
@@ -40,22 +39,29 @@ def unit_arrays(units: Units) -> tuple[Any, Any, Any]:
     return units.offsets, units.scales, units.constants
 
 
-@dataclass(frozen=True, eq=False)
 class Program:
-    equations: Equations
-    model: DeepModel
+    def __init__(self, equations: Equations, model: DeepModel) -> None:
+        self.equations, self.model = equations, model
+        self.size = model.size + len(equations.problem.guesses)
+        self.compiled_rows, self.compiled_gradients = jax.jit(self.rows), jax.jit(self._gradients_by_span)
 
     def variables(self, parameters: Any) -> Variables:
         model = self.model
-        networks = [model.wiring.layers(parameters[model.columns(copy)]) for copy in range(model.copies)]
-        return networks, parameters[model.size :]
+        weights = [own.weights(parameters[model.columns(copy)]) for copy, own in enumerate(model.networks)]
+        return weights, parameters[model.size :]
+
+    def span(self, terms: Terms) -> slice:
+        """The parameters that a part's residuals may depend on."""
+        copies = {self.model.copy_of(side.region) for side in terms.part.sides}
+        is_narrow = len(copies) == 1 and self.size == self.model.size
+        return self.model.columns(copies.pop()) if is_narrow else slice(0, self.size)
 
     def residuals(self, terms: Terms, variables: Variables, units: Any, table: Table) -> Any:
         """[points, conditions]"""
-        (networks, constants), (offsets, scales, sizes) = variables, units
+        (weights, constants), (offsets, scales, sizes) = variables, units
         space, model, jets = self.equations.space_of([terms]), self.model, []
         for _, region, shift in terms.part.sides:
-            outputs = model.jets(region, space, networks[region % model.copies], table.points + shift, jnp)
+            outputs = model.jets(region, space, weights[model.copy_of(region)], table.points + shift)
             jets.append(physical(outputs, offsets[region], scales[region]))
         values = dict(zip(terms.known, table.known, strict=True)) | terms.varying(
             space, jets, constants * sizes
@@ -67,13 +73,21 @@ class Program:
         return jnp.concatenate([self.residuals(terms, variables, units, own).ravel() for terms, own in pairs])
 
     def gradients(self, parameters: Any, units: Any, tables: list[Table]) -> Any:
+        """[rows, parameters]"""
+        pairs = zip(self.equations.terms, tables, strict=True)
+        return jnp.concatenate([self._gradients(terms, parameters, units, own) for terms, own in pairs])
+
+    def _gradients(self, terms: Terms, parameters: Any, units: Any, table: Table) -> Any:
         """One point's residuals depend on one point, so a reverse pass for each gives the Jacobian."""
-        blocks = []
+        one_point = jax.jacrev(lambda variables, own: self.residuals(terms, variables, units, own))
+        singles = jax.tree.map(lambda column: column[:, None], table)
+        parts = jax.vmap(one_point, (None, 0))(self.variables(parameters), singles)
+        return side_by_side_rows(parts, table.weights.size)
+
+    def _gradients_by_span(self, parameters: Any, units: Any, tables: list[Table]) -> dict[Any, Any]:
+        """Without the columns that are zero."""
+        blocks = defaultdict(list)
         for terms, table in zip(self.equations.terms, tables, strict=True):
-            one_point = jax.jacrev(
-                lambda variables, own, terms=terms: self.residuals(terms, variables, units, own)
-            )
-            singles = jax.tree.map(lambda column: column[:, None], table)
-            parts = jax.vmap(one_point, (None, 0))(self.variables(parameters), singles)
-            blocks.append(side_by_side_rows(parts, table.weights.size))
-        return jnp.concatenate(blocks)
+            span = self.span(terms)
+            blocks[span.start, span.stop].append(self._gradients(terms, parameters, units, table)[:, span])
+        return {span: jnp.concatenate(own) for span, own in blocks.items()}

@@ -14,10 +14,15 @@ from pdebench.solvers.stage import StageState
 _LAYER_POINTS = 12
 
 
+def first_weights(setup: Setup, model: DeepModel) -> tuple[DeepModel, np.ndarray]:
+    return model.drawn(setup.rng(2))
+
+
 def first_fit(setup: Setup, model: DeepModel, before: Fit) -> Fit:
     """Random weights, with the units and the inferred constants of the fit before."""
     units = replace(before.units, data_weights=1 / before.units.largest_scales)
-    return Fit(model, np.r_[model.initial(setup.rng(2)), before.parameters[before.model.size :]], units)
+    model, weights = first_weights(setup, model)
+    return Fit(model, np.r_[weights, before.parameters[before.model.size :]], units)
 
 
 def training_clouds(setup: Setup, interior: float, rng: np.random.Generator) -> list[Cloud]:
