@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from pdebench.configuration.amend import amended
 from pdebench.configuration.compose import compose
 from pdebench.configuration.overrides import plain
 from pdebench.configuration.problem_files import ProblemSpec, load_source
@@ -36,16 +37,18 @@ def solve(
     *,
     folder: str | PathLike[str] | None = None,
     progress: bool = False,
+    config_dir: str | PathLike[str] | None = None,
     **settings: Any,
 ) -> Result:
     """Solve a problem. Check the result's `usable` before you rely on it.
 
-    Keywords are the command's settings: `network="mlp"`, `tol=1e-8`, `weights={"boundary": 10}`.
-    `overrides` takes dotted keys: `{"network.width": 20, "problem.define.lam": 10}`. With `folder`,
-    checkpoints and results are written there, as the command does. Ctrl-C returns the best solution so far.
+    Keywords are the command's settings: `network="mlp"`, `tol=1e-8`, `weights={"boundary": 10}`. A network,
+    an optimizer or a sampler may be your own object. `overrides` takes dotted keys: `{"network.width": 20,
+    "problem.define.lam": 10}`. With `folder`, checkpoints and results are written there, as the command does.
+    Ctrl-C returns the best solution so far.
     """
-    controls = solving.Controls(progress)
-    runner = solving.Runner(compose(plain({**settings, **(overrides or {})}), problem), controls)
+    job = compose({**settings, **(overrides or {})}, problem, [Path(config_dir)] if config_dir else [])
+    runner = solving.Runner(job, solving.Controls(progress))
     if folder is None:
         return runner.run(None)
     run = RunFolder(Path(folder))
@@ -59,13 +62,15 @@ def resume(
     overrides: Mapping[str, Any] | None = None,
     *,
     progress: bool = False,
+    trust: bool = False,
     **settings: Any,
 ) -> Result:
-    """Go on from the last checkpoint in a run's folder."""
-    changes = plain({**settings, **(overrides or {})})
-    return solving.resume(RunFolder(Path(folder)), changes, solving.Controls(progress))
+    """Go on from the last checkpoint in a run's folder. `trust` lets it run the code that it names."""
+    changes = {**settings, **(overrides or {})}
+    return solving.resume(RunFolder(Path(folder)), changes, solving.Controls(progress, trust=trust))
 
 
-def load(folder: str | PathLike[str]) -> Result:
-    """The result in a run's folder."""
-    return load_result(RunFolder(Path(folder)))
+def load(folder: str | PathLike[str], *, trust: bool = False, network: Any = None) -> Result:
+    """The result in a run's folder. `network` is the run's own object, if no name can import that."""
+    run = RunFolder(Path(folder))
+    return load_result(run, amended(run.open_job(trust), {"network": network} if network else {}))

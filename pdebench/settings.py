@@ -16,7 +16,7 @@ from pdebench.schema import Model, Schema, validated
 
 SOLVER_GROUPS = ("network", "optimizer", "sampler")
 TARGET = "_target_"
-GIVEN = "(a Python object)"  # as a target, for one that cannot be imported by name
+GIVEN = "a Python object"  # as a target, for one that cannot be imported by name
 
 
 class Choice(BaseModel):
@@ -51,6 +51,10 @@ class TestSet(Schema):
     grid: PositiveInt | None = None  # nodes per axis over the bounding box; replaces `points`
     against: str | None = None  # auto for the default solver's answer, or a CSV file
 
+    @property
+    def table(self) -> str | None:
+        return None if self.against == "auto" else self.against
+
 
 class Settings(Schema):
     network: Choice
@@ -72,6 +76,10 @@ class Settings(Schema):
     @property
     def method(self) -> str:
         return self.network.methods[0]
+
+    @property
+    def targets(self) -> list[str]:
+        return [target for group in SOLVER_GROUPS if (target := getattr(self, group).target)]
 
     def as_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")

@@ -9,12 +9,13 @@ from typing import Any
 from jobs import ROOT, Measurement, Record, read_record
 
 from pdebench.cli.overrides import read_words
-from pdebench.configuration.compose import compose
+from pdebench.configuration.compose import job_of
 from pdebench.errors import located
 from pdebench.schema import Schema, validated
 from pdebench.yaml_text import parse_yaml
 
 TABLES = ROOT / "tests" / "tables"
+_LEAST_SLACK = 10.0  # a few seeds can lie close together by chance
 
 
 class Row(Schema):
@@ -33,11 +34,10 @@ class Row(Schema):
         return tuple(word.replace("problem=.", f"problem={TABLES}/.") for word in self.overrides)
 
     def published(self) -> float | None:
-        return (
-            None
-            if self.against
-            else compose(read_words(list(self.words)).single()).published.get(self.metric)
-        )
+        request = read_words(self.words)
+        with request.session() as session:
+            published = job_of(session.compose(request.words), request).published
+        return None if self.against else published.get(self.metric)
 
     def measurement(self, report: dict[str, Any]) -> Measurement:
         figure: Any = report
@@ -47,20 +47,24 @@ class Row(Schema):
             figure = abs(figure / self.against - 1)
         return {"figure": figure, "status": report["status"]}
 
+    def guard(self, recorded: dict[int, Measurement]) -> float:
+        """Other rounding draws a seed anew, so it may pass the worst on record by as much as they spread."""
+        if not (values := figures(recorded)):
+            return math.inf
+        spread = max(values) / max(min(values), 1e-300) if len(values) > 1 else math.inf
+        return max(values) * min(max(spread, _LEAST_SLACK), self.slack)
+
     def faults(self, measured: dict[int, Measurement], recorded: dict[int, Measurement]) -> list[str]:
-        """All seeds together are held to the limit by their median; fewer are held to `seed_limit`."""
-        limit = self.target or self.published() or math.inf
-        seed_limit = self.seed_limit or math.inf
-        if set(measured) < set(self.seeds) and self.seed_limit:
-            limit = math.inf
-        values = figures(measured)
+        """A published figure is held against the median of all the seeds, and never against fewer."""
+        is_whole, seed_limit = set(measured) >= set(self.seeds), self.seed_limit or math.inf
+        limit = (self.target or self.published()) if is_whole else None if self.seed_limit else self.target
+        values, guard = figures(measured), self.guard(recorded)
         median, worst = statistics.median(values), max(values)
-        before = max(figures(recorded), default=math.inf)
         tests = [
             (math.isinf(worst), "a run gave no figure"),
-            (median > limit, f"the median {median:.2e} is above the limit {limit:.2e}"),
+            (median > (limit or math.inf), f"the median {median:.2e} is above the limit {limit or 0:.2e}"),
             (worst > seed_limit, f"the worst seed's {worst:.2e} is above its limit {seed_limit:.2e}"),
-            (median > self.slack * before, f"the median {median:.2e} is far above the recorded {before:.2e}"),
+            (median > guard, f"the median {median:.2e} is far above the recorded figures, past {guard:.2e}"),
         ]
         return [f"{self.name}: {message}" for failed, message in tests if failed]
 

@@ -1,6 +1,7 @@
 """`pdebench list` and `pdebench check`."""
 
 from argparse import Namespace
+from pathlib import Path
 
 from pdebench.configuration.catalog import GROUPS, descriptions
 from pdebench.errors import InputError, suggestion
@@ -12,22 +13,22 @@ def list_choices(command: Namespace) -> int:
             raise InputError(f"there is no group '{group}'. {suggestion(group, GROUPS)}")
     sections = []
     for group in command.groups or GROUPS:
-        lines = [f"  {name:<22} {text}" for name, text in descriptions(group).items()]
+        lines = [f"  {name:<22} {text}" for name, text in descriptions(group, command.config_dir).items()]
         sections.append("\n".join([group, *lines]))
     print("\n\n".join(sections))
     return 0
 
 
 def check(command: Namespace) -> int:
-    from pdebench.cli.hydra_settings import HydraSettings
-    from pdebench.cli.overrides import read_words
-    from pdebench.configuration.compose import compose
+    from pdebench.cli.overrides import read_request
+    from pdebench.configuration.compose import job_of
     from pdebench.runs import methods
     from pdebench.runs.precision import double_precision
 
-    words = read_words(command.overrides)
-    job = compose(words.single(), command.problem.removeprefix("problem="))
-    folder = HydraSettings(words.for_hydra).folder("run.dir", job)
+    request = read_request(command, [f"problem={command.problem.removeprefix('problem=')}"])
+    with request.session() as session:
+        config = session.compose(request.single())
+        job, folder = job_of(config, request), Path(config.hydra.runtime.output_dir)
 
     with double_precision(job.source):
         problem = methods.build_problem(job.source)

@@ -6,28 +6,25 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from hydra._internal.core_plugins.bash_completion import BashCompletion
-from hydra._internal.core_plugins.fish_completion import FishCompletion
-from hydra._internal.core_plugins.zsh_completion import ZshCompletion
-
 from pdebench.cli.overrides import read_words
 from pdebench.cli.parser import COMMANDS
 from pdebench.configuration.catalog import GROUPS, names_in
-from pdebench.configuration.compose import compose
+from pdebench.configuration.compose import job_of
+from pdebench.configuration.request import Request
 from pdebench.errors import InputError
 
-_SHELLS: dict[str, Any] = {"bash": BashCompletion, "zsh": ZshCompletion, "fish": FishCompletion}
-_ACTIONS = ("install", "uninstall", "query")
+_SHELLS, _ACTIONS = ("bash", "zsh", "fish"), ("install", "uninstall", "query")
 
 
-def complete(request: str) -> int:
-    action, _, shell = request.partition("=")
+def complete(word: str) -> int:
+    action, _, shell = word.partition("=")
     if action not in _ACTIONS or shell not in _SHELLS:
-        raise InputError(f"-sc {request}: write install=SHELL or uninstall=SHELL, with {', '.join(_SHELLS)}")
+        raise InputError(f"-sc {word}: write install=SHELL or uninstall=SHELL, with {', '.join(_SHELLS)}")
     if action == "query":
         print("\n".join(completions(os.environ.get("COMP_LINE", ""))))
     else:
-        getattr(_SHELLS[shell](config_loader=None), action)()
+        with Request().session() as session:
+            session.main([word], flags=["--shell-completion"])
     return 0
 
 
@@ -49,7 +46,9 @@ def completions(line: str) -> list[str]:
     else:
         options = [*([] if before else COMMANDS), *(f"{group}=" for group in GROUPS), "hydra.run.dir="]
         with suppress(InputError):
-            job = compose(read_words([w for w in before if "=" in w]).combinations()[0])
+            request = read_words([w for w in before if "=" in w])
+            with request.session() as session:
+                job = job_of(session.compose(request.first()), request)
             options += _keys(job.resolved(), "", word)
     return sorted({option for option in options if option.startswith(word)})
 

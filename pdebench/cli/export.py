@@ -37,7 +37,8 @@ def export(command: Namespace) -> int:
 
 def _load(command: Namespace) -> tuple[Solution, int]:
     """The values of a run that cannot be trusted are still written, with a warning and exit status 1."""
-    result = load_result(RunFolder(command.folder))
+    folder = RunFolder(command.folder)
+    result = load_result(folder, folder.open_job(command.trust))
     if not result.usable:
         print(f"pdebench: warning: this run's status is {result.status}", file=sys.stderr)
     return result.solution, 0 if result.usable else 1

@@ -1,6 +1,6 @@
 """The command line's grammar and help."""
 
-from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from pathlib import Path
 
 from pdebench.version import __version__
@@ -14,12 +14,14 @@ COMMANDS = {
     "summarize": "make one table and comparison plots of all runs below a folder",
 }
 
+_INFO = ("all", "config", "defaults", "defaults-tree", "plugins", "searchpath")
 _EPILOG = """\
 examples:
   pdebench problem=flower optimizer=lm activation=silu
   pdebench problem=./rod.yaml tol=1e-8
   pdebench problem=hjb problem.define.lam=10
   pdebench -m problem=circle,flower activation=tanh,silu seed=0,1,2
+  pdebench --config-dir ./mine problem=poisson network=siren optimizer=adamw
 
 settings (--cfg job shows them all):
   problem=NAME|FILE.yaml   a built-in problem, or your own
@@ -28,6 +30,7 @@ settings (--cfg job shows them all):
   experiment=paper         the source paper's own settings
   tol=1e-8                 stop once the estimated error is below this
   max_seconds=60           stop after this much training
+  test.against=auto        score against the default solver, where there is no exact solution
   seed=1 plots=false network.width=20 weights.boundary=10
   hydra.run.dir=DIR        the run's folder (default: outputs/DATE/TIME)
   hydra.sweep.dir=DIR      a sweep's folder
@@ -57,7 +60,15 @@ def _run_parser() -> ArgumentParser:
     )
     _add_overrides(parser)
     parser.add_argument("-m", "--multirun", action="store_true", help="run every combination of a,b,c values")
-    parser.add_argument("-c", "--cfg", choices=["job", "hydra"], help="print the configuration and stop")
+    parser.add_argument(
+        "-c", "--cfg", choices=["job", "hydra", "all"], help="print the configuration and stop"
+    )
+    parser.add_argument("-p", "--package", help="with --cfg: only this part")
+    parser.add_argument("--resolve", action="store_true", help="with --cfg: resolve interpolations")
+    parser.add_argument("-i", "--info", nargs="?", const="all", choices=_INFO, help="print what Hydra finds")
+    parser.add_argument("--hydra-help", action="store_true", help="print Hydra's own help")
+    parser.add_argument("-r", "--run", action="store_true", help=SUPPRESS)
+    _add_config_options(parser)
     parser.add_argument(
         "-sc",
         "--shell-completion",
@@ -71,6 +82,10 @@ def _run_parser() -> ArgumentParser:
 
 def _command_parser(name: str) -> ArgumentParser:
     parser = ArgumentParser(prog=f"pdebench {name}", description=COMMANDS[name])
+    if name in ("list", "check", "resume"):
+        _add_config_options(parser)
+    if name in ("eval", "export", "resume"):
+        parser.add_argument("--trust", action="store_true", help="run the code that the folder names")
     if name == "list":
         parser.add_argument("groups", nargs="*", default=[], metavar="GROUP", help="show these groups only")
         parser.set_defaults(handler="browse:list_choices")
@@ -85,6 +100,7 @@ def _command_parser(name: str) -> ArgumentParser:
         parser.add_argument("folder", type=Path, metavar="RUN", help="a run's folder")
     if name == "resume":
         _add_overrides(parser)
+        parser.add_argument("--references", type=Path, help=SUPPRESS)  # a sweep gives it to its jobs
         parser.set_defaults(handler="run:resume")
     elif name == "eval":
         parser.add_argument("points", type=Path, metavar="POINTS.csv", help="a column for each coordinate")
@@ -103,6 +119,21 @@ def _command_parser(name: str) -> ArgumentParser:
         )
         parser.set_defaults(handler="export:export")
     return parser
+
+
+def _add_config_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-cd",
+        "--config-dir",
+        "-cp",
+        "--config-path",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="a folder of your own groups and configs, which win over the built-in ones",
+    )
+    parser.add_argument("-cn", "--config-name", default="config", metavar="NAME", help="the primary config")
 
 
 def _add_overrides(parser: ArgumentParser) -> None:

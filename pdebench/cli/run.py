@@ -1,67 +1,101 @@
 """`pdebench KEY=VALUE ...` and `pdebench resume`."""
 
+import os
 import sys
 from argparse import Namespace
 from pathlib import Path
 
-from pdebench.cli.hydra_settings import HydraSettings
-from pdebench.cli.overrides import read_words
-from pdebench.configuration.compose import amended, compose
+from hydra.types import RunMode
+from omegaconf import DictConfig
+
+from pdebench.cli.completion import complete
+from pdebench.cli.overrides import is_for_hydra, read_changes, read_request
+from pdebench.configuration.amend import amended
+from pdebench.configuration.compose import job_of
 from pdebench.configuration.job import Job
+from pdebench.configuration.request import Request
+from pdebench.configuration.session import Session, quoted
 from pdebench.errors import InputError
 from pdebench.runs.folder import FolderTaken, RunFolder, runs_below
-from pdebench.runs.report import Report, is_usable, report_text
+from pdebench.runs.report import Report, is_usable, objective, report_text
 from pdebench.training.signals import STOP_SIGNALS
 from pdebench.yaml_text import dump_yaml
 
 
 def run(command: Namespace) -> int:
     if command.shell_completion:
-        from pdebench.cli.completion import complete
-
         return complete(command.shell_completion)
-    words = read_words(command.overrides)
-    if command.multirun and not command.cfg:
-        from pdebench.cli.sweep import start_sweep
+    request = read_request(command)
+    with request.session() as session:
+        if flags := _questions_for_hydra(command):
+            session.main([] if command.hydra_help else request.first(), flags=flags)
+            return 0
+        config = session.compose(request.first(), 0 if command.multirun else None)
+        if command.cfg:
+            print(dump_yaml(job_of(config, request).resolved()), end="")
+            return 0
+        if command.multirun or config.hydra.mode == RunMode.MULTIRUN:
+            from pdebench.cli.sweep import start_sweep
 
-        return start_sweep(words)
-    job = compose(words.combinations()[0] if command.multirun else words.single())
-    hydra = HydraSettings(words.for_hydra, command.multirun)
-    if command.cfg:
-        print(dump_yaml(job.resolved()) if command.cfg == "job" else hydra.as_yaml(), end="")
-        return 0
-    RunFolder(hydra.folder("run.dir", job)).require_free()
+            return start_sweep(session, request, config)
+        request.single()
+        return _run_one(session, request, config, command.started)
 
-    from pdebench.runs.solving import Controls, Runner
 
-    runner = Runner(job, Controls(True, STOP_SIGNALS, command.started))
-    folder = _new_folder(hydra, job)
+def _questions_for_hydra(command: Namespace) -> list[str]:
+    """`--cfg job` is ours, since Hydra has only the outline of the problem."""
+    if command.cfg and (command.cfg != "job" or command.package):
+        package = [f"--package={command.package}"] * bool(command.package)
+        return [f"--cfg={command.cfg}", *package, *["--resolve"] * command.resolve]
+    if (command.resolve or command.package) and not command.cfg:
+        raise InputError("--resolve and --package go with --cfg")
+    return [f"--info={command.info}"] if command.info else ["--hydra-help"] * command.hydra_help
+
+
+def _run_one(session: Session, request: Request, config: DictConfig, started: float) -> int:
+    """Bad input is refused before Hydra starts the job, which makes its folder."""
+    job = job_of(config, request)
+    RunFolder(Path(config.hydra.runtime.output_dir)).require_free()
+    os.environ.update(config.hydra.job.env_set)  # JAX reads its variables as it loads
+
+    from pdebench.runs.solving import Controls, Runner  # bad settings need not wait for the solver to load
+
+    runner = Runner(job, Controls(True, STOP_SIGNALS, started))
+    shown, reports = _new_folder(session, request, config, job), []
+    folder = RunFolder(shown.path.resolve())  # the job may change its directory
+
+    def task(_: DictConfig) -> float:
+        reports.append(runner.run(folder).report)
+        return objective(reports[0])
+
     with folder.locked():
-        _announce(job, folder)
-        return _conclude(runner.run(folder).report, folder)
+        _announce(job, shown)
+        session.main([*request.words, f"hydra.run.dir={quoted(str(folder.path))}"], task)
+    return _conclude(reports[0], shown)
 
 
 def resume(command: Namespace) -> int:
-    words, folder = read_words(command.overrides), RunFolder(command.folder)
+    folder = RunFolder(command.folder)
     if not folder.config.exists() and any(run.config.exists() for run in runs_below(folder.path)):
         from pdebench.cli.sweep import resume_sweep
 
-        return resume_sweep(folder.path, words)
-    if words.for_hydra:
-        raise InputError(f"{words.for_hydra[0]}: one run resumes in this process and in its own folder")
-    _announce(amended(folder.read_job(), words.single()), folder)
+        return resume_sweep(command)
+    for word in filter(is_for_hydra, command.overrides):
+        raise InputError(f"{word}: one run resumes in this process and in its own folder")
+    changes = read_changes(command.overrides)
+    _announce(amended(folder.open_job(command.trust), changes), folder)
 
     from pdebench.runs import solving
 
-    result = solving.resume(folder, words.single(), solving.Controls(True, STOP_SIGNALS, command.started))
-    return _conclude(result.report, folder)
+    controls = solving.Controls(True, STOP_SIGNALS, command.started, command.trust, command.references)
+    return _conclude(solving.resume(folder, changes, controls).report, folder)
 
 
-def _new_folder(hydra: HydraSettings, job: Job) -> RunFolder:
+def _new_folder(session: Session, request: Request, config: DictConfig, job: Job) -> RunFolder:
     """A name made from the time is tried again when another run took it in the same instant."""
     tried: set[Path] = set()
     while True:
-        folder = RunFolder(hydra.folder("run.dir", job))
+        folder = RunFolder(Path(config.hydra.runtime.output_dir))
         try:
             folder.create(job)
             return folder
@@ -69,6 +103,7 @@ def _new_folder(hydra: HydraSettings, job: Job) -> RunFolder:
             if folder.path in tried:
                 raise
             tried.add(folder.path)
+            config = session.compose(request.words)
 
 
 def _announce(job: Job, folder: RunFolder) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pdebench.cli.main import main
 from pdebench.runs.folder import RunFolder
-from pdebench.runs.report import job_report
+from pdebench.runs.report import job_report, objective
 from pdebench.training.signals import STOP_SIGNALS, on_signals
 
 # Jobs are forked from a server that has loaded these, which takes as long as an easy job itself.
@@ -25,15 +25,18 @@ _PRELOADED = [
 class Worker:
     """A launcher may send this to another process or machine; only the file system is shared."""
 
-    folders: list[Path]
-    overrides: list[str]
+    arguments: list[str]  # for `pdebench resume`
     stop_file: Path  # it appears when the whole sweep is to stop
     sweep_process: int = field(default_factory=os.getpid)
 
-    def run(self, index: int) -> None:
-        if self.stop_file.exists():
-            return
-        folder, cancelled = RunFolder(self.folders[index]), threading.Event()
+    def run(self, folder: RunFolder, title: str) -> float:
+        """The job's error, for a sweeper that optimises."""
+        if folder.config.exists() and not self.stop_file.exists():
+            self._run(folder, title)
+        return objective(folder.read_result())
+
+    def _run(self, folder: RunFolder, title: str) -> None:
+        cancelled = threading.Event()
         folder.log.touch()
         # The sweep's own process has its handlers already.
         with on_signals(() if os.getpid() == self.sweep_process else STOP_SIGNALS, cancelled.set):
@@ -43,17 +46,14 @@ class Worker:
             reason = f"killed by signal {-status}" if status < 0 else last_line.removeprefix("pdebench: ")
             folder.write_result(job_report(folder.read_job(), "failed", reason))
         outcome = (folder.read_result() or {"status": "unfinished"})["status"]
-        print(
-            f"job {index + 1} of {len(self.folders)}: {outcome} ({folder.path})", file=sys.stderr, flush=True
-        )
+        print(f"{title}: {outcome} ({folder.path})", file=sys.stderr, flush=True)
 
     def _resume(self, folder: RunFolder, cancelled: threading.Event) -> int:
         os.environ["PYTHONSAFEPATH"] = "1"  # or the server would import from the working directory
         multiprocessing.set_start_method("spawn" if sys.platform == "win32" else "forkserver", force=True)
         multiprocessing.set_forkserver_preload(_PRELOADED)
-        child = multiprocessing.Process(
-            target=_job, args=(folder.log, ["resume", str(folder.path), *self.overrides])
-        )
+        words = ["resume", str(folder.path), *self.arguments]
+        child = multiprocessing.Process(target=_job, args=(folder.log, words, dict(os.environ)))
         child.start()
         try:
             while child.is_alive() and not (cancelled.is_set() or self.stop_file.exists()):
@@ -64,7 +64,9 @@ class Worker:
         return child.exitcode or 0
 
 
-def _job(log: Path, words: list[str]) -> None:
+def _job(log: Path, words: list[str], environment: dict[str, str]) -> None:
+    os.environ.clear()  # the server has that of the first job, and hydra.job.env_set may differ
+    os.environ.update(environment)
     with log.open("ab") as output:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(output.fileno(), stream.fileno())

@@ -1,6 +1,6 @@
-"""The error against the exact solution, computed only once training has ended."""
+"""The error against the exact solution or a reference, computed only once training has ended."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -28,24 +28,39 @@ def score(solution: FieldSolution, settings: Settings) -> dict[str, Any]:
     problem = solution.problem
     if not problem.has_exact:
         return {"relative_l2": None}
+    return score_against(
+        solution, lambda at: problem.exact(at) - pinned_constants(problem, at), settings.test
+    )
+
+
+def score_against(
+    solution: FieldSolution, right: Callable[[np.ndarray], np.ndarray], test: TestSet
+) -> dict[str, Any]:
+    inside = (own[solution.problem.locate(own) >= 0] for own in scoring_points(solution.problem, test))
+    return errors_at(solution, ((points, right(points)) for points in inside))
+
+
+def errors_at(solution: FieldSolution, known: Iterable[tuple[np.ndarray, np.ndarray]]) -> dict[str, Any]:
+    """From points in the domain, with the right values. Those that are not finite are left out."""
+    problem = solution.problem
     shape = len(problem.region_names), len(problem.unknowns)
-    errors, sizes, largest = np.zeros(shape), np.zeros(shape), 0.0
-    for points in scoring_points(problem, settings.test):
-        regions = problem.locate(points)
-        points, regions = points[regions >= 0], regions[regions >= 0]
-        exact = problem.exact(points) - pinned_constants(problem, points)
-        finite = np.isfinite(exact).all(axis=1)  # a grid may hit a singular point
-        error = solution.evaluate(points[finite]) - exact[finite]
-        membership = (regions[finite] == np.arange(shape[0])[:, None]).astype(float)
+    errors, sizes, counts, largest = np.zeros(shape), np.zeros(shape), np.zeros(shape), 0.0
+    for points, right in known:
+        is_known = np.isfinite(right)  # a grid may hit a singular point, and a table may lack an unknown
+        right = np.where(is_known, right, 0)
+        error = np.where(is_known, solution.evaluate(points) - right, 0)
+        membership = (problem.locate(points) == np.arange(shape[0])[:, None]).astype(float)
         errors += membership @ error**2
-        sizes += membership @ exact[finite] ** 2
+        sizes += membership @ right**2
+        counts += membership @ is_known
         largest = float(np.abs(error).max(initial=largest))
 
     def relative(axis: int | None) -> Any:
         """An exact solution of zero is scored by the absolute error."""
-        return np.sqrt(
-            errors.sum(axis) / np.where(sizes.sum(axis) > 0, sizes.sum(axis), settings.test.points)
-        ).tolist()
+        with np.errstate(invalid="ignore"):
+            return np.sqrt(
+                errors.sum(axis) / np.where(sizes.sum(axis) > 0, sizes.sum(axis), counts.sum(axis))
+            ).tolist()
 
     return {
         "relative_l2": relative(None),

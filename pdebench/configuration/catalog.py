@@ -1,13 +1,13 @@
-"""The conf folder and the choices in it."""
+"""The conf folder, users' own folders, and the choices in them."""
 
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pdebench.errors import InputError, located, suggestion
+from pdebench.errors import located
+from pdebench.settings import SOLVER_GROUPS, TARGET
 from pdebench.yaml_text import parse_yaml
-
-SOLVER_GROUPS = ("network", "optimizer", "sampler")
-METHODS_OF_KIND = {"pde": ("collocation", "rbf"), "bsde": ("bsde",)}
 
 _FIXED_CHOICES = {
     "activation": {
@@ -22,9 +22,8 @@ _FIXED_CHOICES = {
         "soft": "Boundary conditions are residuals like any other",
         "hard": "Dirichlet conditions hold by construction",
     },
-    "experiment": {"paper": "The source paper's points, weights, optimizer constants and test set"},
 }
-GROUPS = ("problem", *SOLVER_GROUPS, *_FIXED_CHOICES)
+GROUPS = ("problem", *SOLVER_GROUPS, *_FIXED_CHOICES, "experiment")
 
 
 def conf_folder() -> Path:
@@ -33,25 +32,35 @@ def conf_folder() -> Path:
     return package / "conf" if (package / "conf").is_dir() else package.parent / "conf"
 
 
+@cache
 def read_conf(name: str) -> dict[str, Any]:
-    path = conf_folder() / f"{name}.yaml"
+    """A built-in file, as data. The result is shared, and must not be changed."""
+    return parse_yaml((conf_folder() / f"{name}.yaml").read_bytes())
+
+
+def files_in(group: str, folders: Sequence[Path] = ()) -> dict[str, Path]:
+    """By name. A user's file wins over a built-in one."""
+    found = (
+        path for folder in (conf_folder(), *folders[::-1]) for path in (folder / group).glob("[!_]*.yaml")
+    )
+    return dict(sorted({path.stem: path for path in found}.items()))
+
+
+def names_in(group: str, folders: Sequence[Path] = ()) -> list[str]:
+    return list(_FIXED_CHOICES.get(group) or files_in(group, folders))
+
+
+def descriptions(group: str, folders: Sequence[Path] = ()) -> dict[str, str]:
+    return _FIXED_CHOICES.get(group) or {
+        name: _description(path) for name, path in files_in(group, folders).items()
+    }
+
+
+def _description(path: Path) -> str:
+    """Its own, or else its target or its first comment."""
     with located(str(path)):
-        return parse_yaml(path.read_bytes()) or {}
-
-
-def names_in(group: str) -> list[str]:
-    if group in _FIXED_CHOICES:
-        return list(_FIXED_CHOICES[group])
-    return sorted(path.stem for path in (conf_folder() / group).glob("[!_]*.yaml"))
-
-
-def checked_name(group: str, name: object) -> str:
-    if name not in names_in(group):
-        raise InputError(f"{group}={name}: there is no such {group}. {suggestion(name, names_in(group))}")
-    return str(name)
-
-
-def descriptions(group: str) -> dict[str, str]:
-    if group in _FIXED_CHOICES:
-        return _FIXED_CHOICES[group]
-    return {name: read_conf(f"{group}/{name}").get("description", "") for name in names_in(group)}
+        content = parse_yaml(text := path.read_bytes())
+    lines = text.decode(errors="replace").splitlines()
+    comments = (line[1:].strip() for line in lines if line.startswith("#") and "@package" not in line)
+    own = isinstance(content, dict) and (content.get("description") or content.get(TARGET))
+    return str(own or next(comments, ""))

@@ -1,12 +1,12 @@
 """From a built-in name, a path or a dict to a ProblemSource."""
 
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-from pdebench.configuration.catalog import METHODS_OF_KIND, conf_folder, names_in
+from pdebench.configuration.catalog import files_in, read_conf
 from pdebench.configuration.overrides import Overrides, overridden, plain
 from pdebench.errors import InputError, located, suggestion
 from pdebench.problems.source import ProblemSource
@@ -18,25 +18,27 @@ MAX_DATA_BYTES = 200_000_000
 ProblemSpec = str | PathLike[str] | Mapping[str, Any] | ProblemSource
 
 
-def load_source(problem: ProblemSpec, overrides: Overrides | None = None) -> ProblemSource:
-    """The keys of `overrides` start with `problem.`, as on the command line."""
-    source, folder = _unchanged(problem)
+def load_source(
+    problem: ProblemSpec, overrides: Overrides | None = None, folders: Sequence[Path] = ()
+) -> ProblemSource:
+    """The keys of `overrides` start with `problem.`. `folders` hold a user's own groups."""
+    source, folder = as_written(problem, folders)
     with located(source.label):
         document = overridden({"problem": source.document}, overrides or {})["problem"]
-        if (kind := ProblemSource(source.label, document).kind) not in list(METHODS_OF_KIND):
-            raise InputError(f"kind: '{kind}' is not a kind of problem. {suggestion(kind, METHODS_OF_KIND)}")
+        if (kind := ProblemSource(source.label, document).kind) not in (kinds := list(read_conf("methods"))):
+            raise InputError(f"kind: '{kind}' is not a kind of problem. {suggestion(kind, kinds)}")
         files = {}
         for key, name in _named_files(document):
             with located(key):
                 # A problem written on Windows has backslashes in its paths.
                 path = folder / name.replace("\\", "/")
-                files[name] = source.files[name] if name in source.files else _read(path, MAX_DATA_BYTES)
+                files[name] = source.files[name] if name in source.files else read_file(path, MAX_DATA_BYTES)
     original = source.original or source.document
     return ProblemSource(source.label, document, files, None if document == original else original)
 
 
-def _unchanged(problem: ProblemSpec) -> tuple[ProblemSource, Path]:
-    """The problem as written, and the folder that its paths are relative to."""
+def as_written(problem: ProblemSpec, folders: Sequence[Path] = ()) -> tuple[ProblemSource, Path]:
+    """The problem without its data files, and the folder that its paths are relative to."""
     if isinstance(problem, ProblemSource):
         return problem, Path()
     if isinstance(problem, Mapping):
@@ -44,14 +46,16 @@ def _unchanged(problem: ProblemSpec) -> tuple[ProblemSource, Path]:
     label = fspath(problem) if isinstance(problem, PathLike) else str(problem)
     if label.lower().endswith((".yaml", ".yml")):
         path = Path(label).expanduser()
-    elif label in names_in("problem"):
-        path = conf_folder() / "problem" / f"{label}.yaml"
+    elif label in (named := files_in("problem", folders)):
+        path = named[label]
+        # Only the built-in problem of this name has a paper's settings and figures.
+        label = label if path == files_in("problem").get(label) else str(path)
     else:
         raise InputError(
             f"problem={label}: there is no such built-in problem, and a file's name must end in "
-            f".yaml or .yml. {suggestion(label, names_in('problem'))}"
+            f".yaml or .yml. {suggestion(label, named)}"
         )
-    text = _read(path, MAX_PROBLEM_BYTES)
+    text = read_file(path, MAX_PROBLEM_BYTES)
     with located(label):
         document = parse_yaml(text)
         if not isinstance(document, dict):
@@ -59,7 +63,7 @@ def _unchanged(problem: ProblemSpec) -> tuple[ProblemSource, Path]:
     return ProblemSource(label, document), path.parent
 
 
-def _read(path: Path, limit: int) -> bytes:
+def read_file(path: Path, limit: int) -> bytes:
     try:
         status = path.stat()
         # Devices, pipes and the files of /proc have no size, and are no data of the problem's.

@@ -39,6 +39,7 @@ class _Origin(Schema):
     published: dict[str, float]
     files: list[str]
     original: dict[str, Any] | None
+    code_folders: list[str] = []
 
 
 class RunFolder:
@@ -46,6 +47,7 @@ class RunFolder:
         self.path = path
         self.config = path / "config.yaml"
         self.inputs = path / "inputs"
+        self.reference_table = self.inputs / "reference.csv"
         self.checkpoint = path / "checkpoint.npz"
         self.solution = path / "solution.npz"
         self.history = path / "history.csv"
@@ -88,9 +90,11 @@ class RunFolder:
 
     def write_job(self, job: Job) -> None:
         source = job.source
-        for index, (name, content) in enumerate(source.files.items()):
+        inputs = {self._input(index, name): own for index, (name, own) in enumerate(source.files.items())}
+        inputs |= {self.reference_table: job.reference_table} if job.reference_table else {}
+        for path, content in inputs.items():
             self.inputs.mkdir(exist_ok=True)
-            write_atomically(self._input(index, name), content)
+            write_atomically(path, content)
         origin = _Origin(
             format=FORMAT,
             label=source.label,
@@ -98,6 +102,7 @@ class RunFolder:
             published=job.published,
             files=list(source.files),
             original=source.original,
+            code_folders=job.settings.code_folders,
         )
         write_atomically(self.config, dump_yaml(job.resolved() | {"origin": origin.model_dump()}))
 
@@ -113,10 +118,21 @@ class RunFolder:
                     f"it has format {found}, and this version reads up to {FORMAT}; upgrade pdebench"
                 )
             origin, document = validated(_Origin, values.pop("origin"), "origin"), values.pop("problem")
-            settings = validated(Settings, values)
+            settings = validated(Settings, values | {"code_folders": origin.code_folders, "objects": {}})
         files = {name: self._input(index, name).read_bytes() for index, name in enumerate(origin.files)}
         source = ProblemSource(origin.label, document, files, origin.original)
-        return Job(source, settings, origin.overrides, origin.published)
+        table = self.reference_table.read_bytes() if settings.test.table else None
+        return Job(source, settings, origin.overrides, origin.published, table)
+
+    def open_job(self, trust: bool) -> Job:
+        """For a caller that may go on to import what the job names."""
+        job = self.read_job()
+        if (targets := job.settings.targets) and not trust:
+            raise InputError(
+                f"'{self.path}' names code to run ({', '.join(map(repr, targets)):.200}). If you trust "
+                "that and all of its config.yaml, add --trust, or trust=True from Python"
+            )
+        return job
 
     def write_history(self, history: list[Row]) -> None:
         columns = ["iteration", "seconds", "loss", "estimated_error"]

@@ -1,14 +1,15 @@
 """The content of result.json, and the few lines of it that the user reads."""
 
 import json
+import math
 import platform
 from importlib.metadata import version
 from typing import Any
 
-from pdebench.configuration.catalog import SOLVER_GROUPS
 from pdebench.configuration.job import Job
 from pdebench.configuration.overrides import Overrides, plain
 from pdebench.runs.folder import FORMAT
+from pdebench.settings import SOLVER_GROUPS
 from pdebench.version import __version__
 
 Report = dict[str, Any]
@@ -21,6 +22,13 @@ _ERRORS = {
 
 def is_usable(report: Report) -> bool:
     return report["status"] in ("converged", "stopped")
+
+
+def objective(report: Report | None) -> float:
+    """What a run returns to Hydra: its error if that was measured, or else an estimate that holds."""
+    if report and report["relative_l2"] is not None:
+        return report["relative_l2"]
+    return report["estimated_error"] if report and is_usable(report) else math.inf
 
 
 def is_complete(report: Report | None) -> bool:
@@ -69,6 +77,8 @@ def report_text(report: Report) -> str:
             place = report["largest_error_at"].items() if key == "estimated_largest_error" else ()
             near = ", ".join(f"{name} = {value:.4g}" for name, value in place)
             lines.append((title, f"{report[key]:.2e}" + f" (near {near})" * bool(near)))
+    if reference := report.get("reference") and report["reference"].get("estimated_error"):
+        lines.append(("reference's error", f"{reference:.2e} (estimated)"))
     if seconds := report.get("seconds"):
         lines.append(("seconds", "{total:.1f} (compile {compile:.1f}, solve {solve:.1f})".format(**seconds)))
     lines += [("note", note) for note in report.get("notes", [])]

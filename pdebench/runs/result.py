@@ -105,8 +105,9 @@ class Result:
         return report_text(self.report)
 
 
-def load_result(folder: RunFolder) -> Result:
-    job, report = folder.read_job(), folder.read_result()
+def load_result(folder: RunFolder, job: Job) -> Result:
+    """`job` is the folder's own."""
+    report = folder.read_result()
     if report is None or not folder.solution.exists():
         raise InputError(f"'{folder.path}' holds no finished solution; run: pdebench resume {folder.path}")
     stored = load_tree(folder.solution)

@@ -4,14 +4,19 @@ import signal
 import threading
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from pdebench.configuration.compose import amended
+from filelock import FileLock
+
+from pdebench.configuration.amend import amended
+from pdebench.configuration.compose import reference_job
 from pdebench.configuration.job import Job
 from pdebench.configuration.overrides import Overrides
 from pdebench.runs import methods
 from pdebench.runs.folder import RunFolder
 from pdebench.runs.precision import double_precision
+from pdebench.runs.reference import read_reference, score_against_answer, score_against_table
 from pdebench.runs.report import is_complete, job_report, versions
 from pdebench.runs.result import Result, load_result
 from pdebench.runs.storage import load_tree, save_tree
@@ -29,20 +34,29 @@ class Controls:
     progress: bool = False
     signals: tuple[signal.Signals, ...] = (signal.SIGINT,)
     started: float = field(default_factory=time.perf_counter)
+    trust: bool = False  # whether a run folder may name code
+    references: Path | None = None  # where the jobs of a sweep share the default solver's answers
 
 
 class Runner:
     """Making one refuses bad input, so that nothing need be written before."""
 
-    def __init__(self, job: Job, controls: Controls, stored: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self,
+        job: Job,
+        controls: Controls,
+        stored: dict[str, Any] | None = None,
+        stop: threading.Event | None = None,
+    ) -> None:
         self.job, self.controls, self.stored = job, controls, stored
         self.clock = Clock(controls.started, stored["seconds"] if stored else None)
-        self.stop = threading.Event()
+        self.stop = stop or threading.Event()
         self.module = methods.method_module(job.settings)
         with double_precision(self.job.source), self.clock.watching_compiler():
             self.problem = methods.build_problem(job.source)
             methods.check_problem(self.problem)
             self.method = self.module.create(self.problem, job.settings)
+            self._table = read_reference(self.problem, job) if job.reference_table else None
 
     def run(self, folder: RunFolder | None) -> Result:
         """The caller holds the folder's lock."""
@@ -79,7 +93,10 @@ class Runner:
             )
             status, reason = verdict(outcome, ending, settings.tol)
             restored = self.module.restore(self.problem, settings, outcome.solution)
-            scores = {} if status == "failed" or outcome.is_blank else methods.score(restored, settings)
+            scores = {} if status == "failed" or outcome.is_blank else self._scores(restored)
+        if scores.pop("is_interrupted", False):
+            ending = "signal"
+            status, reason = verdict(outcome, ending, settings.tol)
         entries = {
             "estimated_error": outcome.estimated_error,
             "ending": ending,
@@ -96,6 +113,31 @@ class Runner:
         result.restored = restored
         return result
 
+    def _scores(self, solution: Any) -> dict[str, Any]:
+        """A reference is computed after training, and off the run's clock."""
+        settings = self.job.settings
+        if self._table:
+            return score_against_table(solution, self._table, settings)
+        scores = methods.score(solution, settings)
+        if not settings.test.against or scores["relative_l2"] is not None:
+            return scores
+        with self.clock.paused():
+            reference = self._default_answer()
+        return score_against_answer(solution, reference, settings)
+
+    def _default_answer(self) -> Result:
+        """Jobs that share a folder for it wait for the first of them."""
+        job, shared = reference_job(self.job), self.controls.references
+        controls = Controls(self.controls.progress, signals=())
+        if shared is None:
+            return Runner(job, controls, stop=self.stop).run(None)
+        folder = RunFolder(shared / job.fingerprint())
+        shared.mkdir(exist_ok=True)
+        with FileLock(folder.path.with_suffix(".lock")):
+            if not folder.config.exists():
+                folder.create(job)
+            return resume(folder, {}, controls, self.stop)
+
     def _resumed(self) -> Checkpoint | None:
         if self.stored is None:
             return None
@@ -109,13 +151,21 @@ class Runner:
         )
 
 
-def resume(folder: RunFolder, overrides: Overrides, controls: Controls) -> Result:
-    folder.read_job()  # no lock file is left in a folder that is not a run's
+def resume(
+    folder: RunFolder, overrides: Overrides, controls: Controls, stop: threading.Event | None = None
+) -> Result:
+    folder.open_job(controls.trust)  # no lock file is left in a folder that is not a run's
     with folder.locked():
-        job = amended(folder.read_job(), overrides)
-        if not overrides and folder.solution.exists() and is_complete(folder.read_result()):
-            return load_result(folder)
-        runner = Runner(job, controls, load_tree(folder.checkpoint) if folder.checkpoint.exists() else None)
+        job = amended(folder.open_job(controls.trust), overrides)
+        if (
+            not overrides.keys() - job.settings.objects
+            and folder.solution.exists()
+            and is_complete(folder.read_result())
+        ):
+            return load_result(folder, job)
+        runner = Runner(
+            job, controls, load_tree(folder.checkpoint) if folder.checkpoint.exists() else None, stop
+        )
         folder.result.unlink(missing_ok=True)
         folder.write_job(job)
         return runner.run(folder)

@@ -1,7 +1,5 @@
 """All runs below a folder in one table: a row for each setting, with the median and spread over seeds."""
 
-import hashlib
-import json
 import statistics
 import textwrap
 from collections import Counter
@@ -9,13 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pdebench.configuration.catalog import SOLVER_GROUPS
-from pdebench.configuration.job import Job
 from pdebench.errors import InputError
 from pdebench.runs.folder import RunFolder, runs_below
 from pdebench.runs.report import Report, blank_report, job_report
 from pdebench.runs.storage import write_atomically
 from pdebench.runs.tables import Cell, Table
+from pdebench.settings import SOLVER_GROUPS
 
 _NO_EFFECT_ON_THE_ROW = ("seed", "plots", "checkpoint_seconds")
 _FORMATS = {"value mean": ".8g", "value": ".8g", "seconds": ".1f"}
@@ -60,21 +57,15 @@ def _read_run(folder: RunFolder) -> Run:
     except (InputError, OSError) as error:
         return Run(folder, blank_report("unreadable", str(error), folder.path.name, {}), str(folder.path))
     if job is not None:
-        return Run(folder, report or job_report(job, "unfinished", None), _fingerprint(job))
+        return Run(
+            folder, report or job_report(job, "unfinished", None), job.fingerprint(_NO_EFFECT_ON_THE_ROW)
+        )
     assert report is not None  # a folder with neither is not listed
     return Run(folder, report, repr((report["problem"], _without_seed(report["overrides"]))))
 
 
 def _without_seed(values: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if key not in _NO_EFFECT_ON_THE_ROW}
-
-
-def _fingerprint(job: Job) -> str:
-    """Two files of one name, or one file before and after an edit, are different problems."""
-    digest = hashlib.sha256(json.dumps([job.source.label, _without_seed(job.resolved())]).encode())
-    for content in job.source.files.values():
-        digest.update(content)
-    return digest.hexdigest()
 
 
 def _varying_keys(runs: list[Run]) -> list[str]:
@@ -111,6 +102,9 @@ def _group_row(reports: list[Report], varying: list[str]) -> dict[str, Cell]:
         row[f"{metric} median"] = _median(values)
         row[f"{prefix}best"], row[f"{prefix}worst"] = min(values, default=None), max(values, default=None)
         row[f"{prefix}published"] = published.get(metric)
+    row["reference's error"] = _median(
+        _figures([own.get("reference") or {} for own in reports], "estimated_error")
+    )
     row["estimated_error"] = _median(_figures(reports, "estimated_error"))
     values = _figures(reports, "value")
     row["value mean"] = statistics.fmean(values) if values else None

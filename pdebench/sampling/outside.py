@@ -11,7 +11,9 @@ _MARGIN = 1e-15  # the built-in draws never give a face of the cube itself
 
 def checked_sampler(own: PlugIn) -> RandomDraw:
     if not callable(draw := own()):
-        raise InputError(f"{own.label} must return draw(rng, count, dimension), but gave {draw!r:.80}")
+        raise InputError(
+            f"{own.label} must return draw(rng, count, dimension), but gave a {type(draw).__name__}"
+        )
 
     def checked(rng: np.random.Generator, count: int, dimension: int) -> np.ndarray:
         if not count * dimension:

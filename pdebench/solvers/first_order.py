@@ -55,7 +55,7 @@ class Optimizer(NamedTuple):
 
 def _checked(own: PlugIn, weights: Any) -> optax.GradientTransformationExtraArgs:
     if not isinstance(made := own(), optax.GradientTransformation):
-        raise InputError(f"{own.label} must return an optax transformation, but gave {made!r:.80}")
+        raise InputError(f"{own.label} must return an optax transformation, but gave a {type(made).__name__}")
     optimizer = optax.with_extra_args_support(made)
 
     def step(weights: Any) -> Any:

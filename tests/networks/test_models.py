@@ -12,9 +12,10 @@ from pdebench.bases.multipoles import Multipoles
 from pdebench.bases.spectral import SpectralModel
 from pdebench.collocation.format1 import CornerPoles, RimSources
 from pdebench.formulas.jets import JetSpace
-from pdebench.networks.deep import ARCHITECTURES, DeepModel
+from pdebench.networks.built_in import ARCHITECTURES, BuiltIn
+from pdebench.networks.deep import DeepModel
 from pdebench.networks.layers import ACTIVATIONS
-from pdebench.networks.tangent import TangentModel
+from pdebench.networks.tangent import Tangent
 
 pytestmark = pytest.mark.usefixtures("x64")
 
@@ -26,7 +27,8 @@ def frames(dimension, regions=1):
 def network(name, activation="tanh", per_region=False, regions=2):
     options = {"width": 4, "depth": 3, "gain": 1, "per_region": per_region, "grow": True}
     architecture = ARCHITECTURES[name](**options, **({"scales": (1, 2)} if name == "msfn" else {}))
-    return DeepModel(name, architecture, activation, frames(2, regions), 2)
+    one = BuiltIn(name, architecture, activation, 2 if per_region else 1 + regions, 2)
+    return DeepModel((one,) * (regions if per_region else 1), frames(2, regions), 2)
 
 
 def spectral(family, dimension):
@@ -43,7 +45,7 @@ POLES = {
 MODELS = {
     **{name: network(name) for name in ARCHITECTURES},
     **{activation: network("mlp", activation) for activation in ACTIVATIONS},
-    "tangent": TangentModel(network("densenet", "silu")),
+    "tangent": DeepModel((Tangent(network("densenet", "silu").networks[0]),), frames(2, 2), 2),
     "polynomials in 1-D": spectral(Polynomials((9,)), 1),
     "polynomials in 4-D": spectral(Polynomials((3, 4, 2, 3)), 4),
     "multipoles in 2-D": spectral(Multipoles((3, 2), (0.5, 0.6), 0.4), 2),
@@ -56,7 +58,7 @@ MODELS = {
 
 
 def somewhere(model):
-    rng, dimension = np.random.default_rng(0), len(getattr(model, "network", model).frames[0].center)
+    rng, dimension = np.random.default_rng(0), len(model.frames[0].center)
     return 0.5 * rng.normal(size=model.columns(0).stop), rng.uniform(1.1, 1.9, (3, dimension))
 
 
@@ -108,18 +110,25 @@ def test_pullback_is_the_gradient_in_the_parameters(name):
 
 def test_a_tangent_model_is_the_network_to_first_order():
     model, rng = network("msfn", per_region=True), np.random.default_rng(2)
-    origin, move, points = model.initial(rng), rng.normal(size=model.size), somewhere(model)[1]
-    tangent = TangentModel(model)
+    origin, move, points = model.drawn(rng)[1], rng.normal(size=model.size), somewhere(model)[1]
+    tangent, both = model.along_tangent(origin, move)
 
     def at(parameters):
         return model.values(1, parameters[model.columns(1)], points, np)
 
     expected = at(origin) + (at(origin + 1e-6 * move) - at(origin - 1e-6 * move)) / 2e-6
     np.testing.assert_allclose(
-        tangent.values(1, tangent.parameters(origin, move)[tangent.columns(1)], points, np),
+        tangent.values(1, both[tangent.columns(1)], points, np),
         expected,
         atol=1e-7,
     )
+
+
+@pytest.mark.parametrize("name", ARCHITECTURES)
+def test_the_output_layer_is_found_by_its_linearity(name):
+    model = network(name, "silu")
+    inputs, outputs = model.networks[0].shapes[-1]
+    assert np.flatnonzero(model.is_output).tolist() == [*range(model.size)][-(inputs + 1) * outputs :]
 
 
 @pytest.mark.parametrize("dimension", [2, 3])
@@ -140,7 +149,7 @@ def test_multipoles_are_harmonic_and_independent(dimension):
 @pytest.mark.parametrize("per_region", [False, True])
 def test_widening_keeps_the_function(name, per_region):
     model, rng = network(name, per_region=per_region, regions=3), np.random.default_rng(4)
-    parameters, points = model.initial(rng), somewhere(model)[1]
+    parameters, points = model.drawn(rng)[1], somewhere(model)[1]
     wider, grown = model.widened(parameters, 7, rng)
     values = [model.values(region, parameters[model.columns(region)], points, np) for region in range(3)]
     for region in range(3):

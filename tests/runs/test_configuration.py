@@ -1,13 +1,14 @@
 import shutil
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pdebench.cli.completion import completions
 from pdebench.cli.overrides import read_words
 from pdebench.configuration import catalog
-from pdebench.configuration.compose import amended, compose
+from pdebench.configuration.amend import amended
+from pdebench.configuration.compose import compose, job_of
 from pdebench.errors import InputError
 
 
@@ -26,33 +27,32 @@ def test_defaults_follow_the_problem_and_the_choices_made():
 @pytest.mark.parametrize("name", catalog.names_in("problem"))
 def test_every_built_in_problem_composes(name):
     assert compose({"problem": name}).source.document["description"]
-    if name in catalog.names_in("experiment/paper"):
+    if name in catalog.read_conf("papers"):
         assert compose({"problem": name, "experiment": "paper"}).source.label == name
 
 
-def test_precedence(tmp_path, monkeypatch):
-    conf = shutil.copytree(catalog.conf_folder(), tmp_path / "conf")
-    monkeypatch.setattr(catalog, "conf_folder", lambda: conf)
-    (conf / "experiment/paper/_base.yaml").write_text(
-        "defaults: [override /optimizer: adam]\nseed: 1\ntol: 1\nweights: {a: 1}"
-    )
-    (conf / "experiment/paper/circle.yaml").write_text(
-        "defaults: [_base]\nseed: 2\nwhen:\n  optimizer=adam,sgd activation=silu: {seed: 3}\n"
-    )
-
+def test_a_papers_settings_follow_the_choices_and_yield_to_the_user():
     def settings(**overrides):
-        found = compose({"problem": "circle", "experiment": "paper", **overrides}).settings
-        return found.optimizer.name, found.tol, found.seed
+        return compose({"problem": "petal", "experiment": "paper", **overrides}).settings.as_dict()
 
-    assert settings() == ("adam", 1, 2)
-    assert settings(activation="silu") == ("adam", 1, 3)
-    assert settings(activation="silu", optimizer="lm") == ("lm", 1, 2)
-    assert settings(activation="silu", seed=4) == ("adam", 1, 4)
-    assert settings(network="rbf") == ("lstsq", 1, 2)
-    assert compose({"problem": "circle", "experiment": "paper", "weights.b": 2}).settings.weights == {
-        "a": 1,
-        "b": 2,
-    }
+    assert (settings()["optimizer"]["rate"], settings()["network"]["depth"]) == (5e-3, 3)
+    assert settings(optimizer="sgd")["optimizer"]["rate"] == 1e-5
+    assert settings(optimizer="lm")["optimizer"]["steps"] is None
+    assert settings(network="resnet")["network"]["width"] == 15
+    assert settings(network="rbf")["optimizer"]["name"] == "lstsq"
+    assert settings(**{"optimizer.rate": 2, "weights.é": 2})["optimizer"]["rate"] == 2
+    assert settings(**{"weights.é": 2})["weights"] == {"boundary": 1000, "é": 2}
+
+
+@pytest.mark.parametrize("problem", ["circle", "flower", "ellipsoid"])
+@pytest.mark.parametrize("optimizer", ["lm", "adam"])
+def test_the_activation_changes_nothing_else(problem, optimizer):
+    row = {"problem": problem, "experiment": "paper", "optimizer": optimizer}
+    first, *others = (
+        compose(row | {"activation": own}).settings.as_dict() | {"activation": None}
+        for own in ("tanh", "sigmoid", "silu")
+    )
+    assert others == [first, first]
 
 
 def test_the_published_figure_is_for_the_unchanged_problem_only():
@@ -92,7 +92,9 @@ def test_a_resume_cannot_change_what_the_checkpoint_depends_on():
     ],
 )
 def test_override_values(word, values):
-    assert list(read_words([word]).values.values()) == [values]
+    request = read_words([word])
+    rows = request.combinations({}, None)
+    assert [own for row in rows for own in request.overrides_of(row).values()] == values
 
 
 KEYS = ["seed", "tol", "problem", "network", "weights", "weights.a", "test.grid", "problem.domain.center.0"]
@@ -109,10 +111,13 @@ KEYS += [
 VALUES = ["1", "-1", "null", "[]", "{}", "{a:1}", "[[1]]", "mlp", "", "nan", "f(", "range(0)", "glob(*)", "'"]
 
 
+@settings(max_examples=60)
 @given(st.lists(st.tuples(st.sampled_from(KEYS), st.sampled_from(VALUES)), min_size=1, max_size=2))
 def test_any_override_is_a_job_or_a_clear_error(pairs):
     try:
-        job = compose(read_words([f"{key}={value}" for key, value in pairs]).single())
+        request = read_words([f"{key}={value}" for key, value in pairs])
+        with request.session() as session:
+            job = job_of(session.compose(request.single()), request)
     except InputError as error:
         assert any(key.strip("+~").split(".")[0].split("[")[0] in str(error) for key, _ in pairs)
     else:

@@ -7,11 +7,10 @@ from pathlib import Path
 import pytest
 
 import pdebench
-from pdebench.cli.hydra_settings import HydraSettings
-from pdebench.cli.overrides import read_words
+from pdebench.cli.overrides import read_request
 from pdebench.cli.parser import parse_command
 from pdebench.configuration.catalog import names_in
-from pdebench.configuration.compose import compose
+from pdebench.configuration.compose import job_of
 from pdebench.yaml_text import parse_yaml
 
 ROOT = Path(__file__).parents[2]
@@ -25,12 +24,12 @@ EXAMPLES = [parse_yaml(text.encode()) for text in re.findall(r"```yaml\n(.*?)```
 @pytest.mark.parametrize("line", LINES)
 def test_documented_command(line):
     command = parse_command(shlex.split(line.partition(" > ")[0], comments=True))
-    if command.handler == "run:run":
-        words = read_words(command.overrides)
-        HydraSettings(words.for_hydra, command.multirun)
-        for overrides in words.combinations() if command.multirun else [words.single()]:
-            if not str(overrides.get("problem")).endswith(".yaml"):  # the reader's own file
-                assert compose(overrides).settings
+    if command.handler == "run:run" and not command.config_dir:  # test_own_methods.py runs the others
+        request = read_request(command)
+        with request.session() as session:
+            words = request.first() if command.multirun else request.single()
+            if not any(".yaml" in word for word in words):  # the reader's own file
+                assert job_of(session.compose(words), request).settings
 
 
 @pytest.mark.parametrize("problem", [own for own in EXAMPLES if "equations" in own or "terminal" in own])

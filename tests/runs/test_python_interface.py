@@ -16,11 +16,11 @@ def rod():
     return pdebench.solve(str(PROBLEMS / "rod.yaml"), tol=1e-6, plots=False)
 
 
-def test_the_documented_examples_run_without_hydra_or_global_settings(tmp_path):
+def test_the_documented_examples_run_without_global_settings(tmp_path):
     page = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
     before = "import sys, pdebench\nassert 'jax' not in sys.modules\n"
     before += "import jax\nbefore = dict(jax.config.values)\n"
-    after = "assert jax.config.values == before and 'hydra' not in sys.modules"
+    after = "assert jax.config.values == before"
     script = before + "".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)) + after
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -18,6 +18,7 @@ CASES = Path(__file__).parents[1] / "cases"
 COMPARE_STEPS = f"""
 import jax, numpy as np
 from pdebench.solvers.deep.device_system import DeviceSystem
+from pdebench.solvers.deep.host_system import HostSystem
 from pdebench.solvers.deep.program import Program
 from pdebench.configuration.compose import compose
 from pdebench.runs.solving import Controls, Runner
@@ -29,16 +30,19 @@ method = Runner(job, Controls()).method
 setup, (state,) = method._setup, method._read(method.start()).stages.values()
 fit, clouds = state.fit, state.clouds
 host = setup.weighting.system(clouds, fit)
-spread = DeviceSystem(Program(setup.equations, fit.model), host.blocks, fit.units, np.random.default_rng(0))
+program = Program(setup.equations, fit.model)
+batched = HostSystem(program, host.blocks, fit.units, [5] * len(clouds))
+spread = DeviceSystem(program, host.blocks, fit.units, np.random.default_rng(0))
 assert len(spread.residuals(fit.parameters).sharding.device_set) == 3
 for damping in (1e-2, 1e-9):  # by Cholesky, and by QR
     d, found = np.full(len(fit.parameters), damping), []
-    for system in (host, spread):
+    for system in (host, batched, spread):
         r, jacobian = system.residuals(fit.parameters), system.jacobian(fit.parameters)
         factor = jacobian.factorize(r, d, d * fit.parameters, jacobian.column_norms())
         found.append([factor.step, factor.solve(jacobian.transposed_times(r))])
-    assert isinstance(found[1][0], jax.Array)
-    np.testing.assert_allclose(*found, atol=1e-4 * np.abs(found[0]).max())
+    assert isinstance(found[2][0], jax.Array)
+    for own in found[1:]:
+        np.testing.assert_allclose(own, found[0], atol=1e-4 * np.abs(found[0]).max())
 """
 
 

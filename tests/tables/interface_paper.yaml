@@ -1,7 +1,9 @@
 title: Interface problems with the paper's settings
-description: Relative L² error of the multi-scale fusion network, on the paper's points and test sets.
+description: >-
+  Relative L² error of the multi-scale fusion network, on the paper's points and test sets. Each problem has one setting for
+  each optimizer, whatever the activation. None was tuned on these seeds, 10 to 14.
 overrides: [experiment=paper]
-seeds: [0, 1, 2]
+seeds: [10, 11, 12, 13, 14]
 rows:
   - {name: "circle, Adam, tanh", overrides: [problem=circle, optimizer=adam, activation=tanh], ci: true}
   - {name: "circle, LM, tanh", overrides: [problem=circle, optimizer=lm, activation=tanh], ci: true}

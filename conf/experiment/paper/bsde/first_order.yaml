@@ -1,0 +1,2 @@
+# @package _global_
+optimizer: {batch: 64, decay: 1}

@@ -1,0 +1,2 @@
+# @package _global_
+network: {first_value: [40, 50]}

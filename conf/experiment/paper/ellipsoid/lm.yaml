@@ -1,0 +1,2 @@
+# @package _global_
+weights: {boundary: 10, interface: 10}

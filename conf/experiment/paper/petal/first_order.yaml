@@ -1,0 +1,2 @@
+# @package _global_
+optimizer: {rate: 5e-3, decay: 1e-3, batch: 128}

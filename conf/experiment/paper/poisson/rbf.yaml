@@ -1,0 +1,2 @@
+# @package _global_
+sampler: {interior: 1600, boundary: 400}

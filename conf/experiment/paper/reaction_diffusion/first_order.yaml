@@ -1,0 +1,2 @@
+# @package _global_
+optimizer: {rate: 1e-2}

@@ -1,5 +1,0 @@
-# @package _global_
-defaults:
-  - override /network: shared
-  - override /optimizer: adam
-  - override /sampler: paths
