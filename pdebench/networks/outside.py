@@ -73,7 +73,8 @@ def outside_network(plug_in: PlugIn, inputs: int, outputs: int, key: int) -> Out
         weights, function = made, lambda module, point: module(point)
     else:
         raise InputError(
-            f"{plug_in.label} must return (parameters, apply) or an Equinox module, but gave a {type(made).__name__}"
+            f"{plug_in.label} must return (parameters, apply) or an Equinox module, "
+            f"but gave a {type(made).__name__}"
         )
     leaves, structure = jax.tree.flatten(weights)
     if any(map(np.iscomplexobj, leaves)) or not any(map(_is_trained, leaves)):
