@@ -16,7 +16,17 @@ def suited_files(problem: str, kind: str, is_paper: bool, chosen: dict[str, str]
         return files
     network, optimizer, sampler = (choices[group] for group in SOLVER_GROUPS)
     is_first_order = optimizer in names_in("optimizer") and "rate" in read_conf(f"optimizer/{optimizer}")
-    tags = dict.fromkeys(["all", method, sampler, network, *["first_order"] * is_first_order, optimizer])
+    tags = dict.fromkeys(
+        [
+            "all",
+            method,
+            sampler,
+            network,
+            *["first_order"] * is_first_order,
+            optimizer,
+            f"{network}_{optimizer}",
+        ]
+    )
     folders = [f"experiment/paper/{own}" for own in (paper["paper"], problem)]
     return files + [f"/{folder}/{tag}" for tag in tags for folder in folders if tag in names_in(folder)]
 

@@ -1,2 +1,3 @@
 # @package _global_
-weights: {boundary: 10, interface: 10}
+weights: {interior: 100, boundary: 1000, interface: 1000}
+optimizer: {steps: 500, starts: 2}

@@ -1,2 +1,2 @@
 # @package _global_
-optimizer: {steps: 500}
+optimizer: {steps: 400, starts: 3}

@@ -1,2 +1,2 @@
 # @package _global_
-optimizer: {damping: 1e8, least_damping: 1e-15, most_damping: 1e8, decrease: 3, increase: 2, tangent: false, steps: 600}
+optimizer: {damping: 1e8, least_damping: 1e-15, most_damping: 1e8, decrease: 3, increase: 2, tangent: false}

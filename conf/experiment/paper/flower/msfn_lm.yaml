@@ -1,0 +1,2 @@
+# @package _global_
+network: {scales: [0.1, 0.5]}
