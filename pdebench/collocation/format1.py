@@ -182,8 +182,6 @@ def _stage(name: str, old: State, rough: State) -> State:
         if march:
             march = march | {"slabs": [own | {"inverse_norm": own["looseness"]} for own in march["slabs"]]}
         return new | {"march": march, "reached": old.get("progress", {}).get("marched_to")}
-    # Snapshots hold values at random probes, which were drawn after points that crowded into corners.
-    new["snapshots"] = []
     if name == "rbf":
         new["layers"] = old["details"]["layers"]
     if name == "spectral":  # a continuation under way begins again

@@ -201,11 +201,16 @@ class Collocation:
             return CollocationState({})
         tree = format1.upgraded(tree, self._stages)
         stages = {
-            name: from_tree(stage.state_type, tree["stages"][name], self._build)
+            name: self._renewed(from_tree(stage.state_type, tree["stages"][name], self._build))
             for name, stage in self._stages.items()
             if name in tree["stages"]
         }
         return replace(from_tree(CollocationState, tree | {"stages": {}}, self._build), stages=stages)
+
+    def _renewed(self, state: StageState) -> StageState:
+        if not state.snapshots:
+            return state
+        return replace(state, snapshots=self._setup.assessor.renewed(state.snapshots, state.best))
 
 
 def _is_milestone(new: Approximation, marks: list[Approximation]) -> bool:

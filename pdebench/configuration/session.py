@@ -104,11 +104,12 @@ class Session:
 
     @contextmanager
     def _as_input_errors(self, *also: type[Exception]) -> Iterator[None]:
+        faults = (HydraException, OmegaConfBaseException, YAMLError, *also)
         try:
             yield
         except InputError:
             raise
-        except (HydraException, OmegaConfBaseException, YAMLError, *also) as error:
+        except faults as error:
             raise InputError(self._explained(error)) from None
 
     def _explained(self, error: Exception) -> str:

@@ -26,6 +26,7 @@ class Snapshot(NamedTuple):
 
     residual: float
     values: np.ndarray
+    mark: float = 0.0  # of the probes, which another release of ours or of SciPy may draw otherwise
 
 
 class Assessor:
@@ -50,6 +51,7 @@ class Assessor:
             for count in (_PROBES, _SENSITIVITY_PROBES)
         )
         self._probe_weights = np.concatenate([cloud.weights for cloud in self._probes])
+        self._mark = float(sum(np.abs(cloud.points).sum() for cloud in self._probes))
         self._physics = [terms.part.kind != "data" for terms in equations.terms]
 
     def sizes(self, fit: Fit, clouds: list[Cloud]) -> list[np.ndarray]:
@@ -118,8 +120,14 @@ class Assessor:
             covariance=covariance,
         )
         if math.isfinite(residual) and (not earlier or residual < earlier[-1].residual / 1.5):
-            earlier = [*earlier[-7:], Snapshot(residual, values)]
+            earlier = [*earlier[-7:], Snapshot(residual, values, self._mark)]
         return estimate, earlier
+
+    def renewed(self, snapshots: list[Snapshot], best: Approximation | None) -> list[Snapshot]:
+        """Stored ones are of no use at other probes. The best fit so far then stands for them."""
+        if all(math.isclose(own.mark, self._mark) for own in snapshots):
+            return snapshots
+        return [Snapshot(best.estimate.residual, self._values(best.fit), self._mark)] if best else []
 
     def compared(self, own: Approximation, other: Approximation) -> Approximation:
         """Where an independent fit is clearly the better one, the distance between the two is the error."""

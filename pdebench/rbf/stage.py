@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from pdebench.assembly.fit import Fit
-from pdebench.estimates.assessor import Snapshot
 from pdebench.estimates.estimate import Approximation
 from pdebench.geometry.cloud import Cloud
 from pdebench.rbf.gaussians import Gaussians
@@ -43,7 +42,6 @@ class LayerState(StageState):
     fit: Fit
     layers: list[LayerRow] = field(default_factory=list)  # those that were dropped too
     clouds: list[Cloud] = field(default_factory=list)
-    snapshots: list[Snapshot] = field(default_factory=list)
 
 
 class LayerStage(Stage[LayerState]):

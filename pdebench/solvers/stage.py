@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 
 from pdebench.assembly.fit import Fit
-from pdebench.estimates.assessor import block_rms
+from pdebench.estimates.assessor import Snapshot, block_rms
 from pdebench.estimates.estimate import Approximation
 from pdebench.geometry.cloud import Cloud
 from pdebench.patches.tiling import Tiling
@@ -22,6 +22,7 @@ class StageState:
     pilot: Approximation | None = None  # a rough solution, which is the answer while there is no other
     iteration: int = 0
     loss: float = 0.0
+    snapshots: list[Snapshot] = field(default_factory=list)
 
     @property
     def tiling(self) -> Tiling | None:

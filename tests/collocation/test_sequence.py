@@ -147,7 +147,10 @@ def test_an_abandoned_step_leaves_no_trace(x64, file, settings):
     assert method.finish(unstarted).doubt
     state = method.advance(unstarted)[0]
     early = method.finish(state)
-    assert early.estimated_error < np.inf and "pilot" in early.notes[-1]
+    if settings.get("network", "auto") in ("auto", "spectral"):
+        assert early.estimated_error < np.inf and "pilot" in early.notes[-1]
+    else:  # the pilot is another model than the one that was asked for
+        assert early.is_blank and early.doubt
     with at_fourth(count()), pytest.raises(Abandoned):
         method.advance(state)
     assert method.advance(state)[1] == method.advance(method.start())[1]

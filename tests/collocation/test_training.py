@@ -91,9 +91,9 @@ def test_a_singular_junction_is_found_exactly_in_any_units(length, offset):
 
 
 def test_a_start_that_is_stuck_is_followed_by_another(monkeypatch):
-    draws, initial = iter([0, 1]), DeepModel.initial
+    draws, initial = iter([0, 1]), DeepModel.drawn
     # With all weights zero, no gradient reaches the hidden layers.
-    monkeypatch.setattr(DeepModel, "initial", lambda self, rng: next(draws) * initial(self, rng))
+    monkeypatch.setattr(DeepModel, "drawn", lambda self, rng: (self, next(draws) * initial(self, rng)[1]))
     result = solve(network=SMALL | {"grow": False}, sampler={"name": "sobol", "interior": 80}, tol=1e-6)
     assert result.status == "converged" and result.report["iterations"] > 100
 
@@ -104,7 +104,7 @@ def test_divergence_is_never_a_success():
 
 
 def test_nan_weights_under_lm_are_never_a_success(monkeypatch):
-    monkeypatch.setattr(DeepModel, "initial", lambda self, rng: np.full(self.size, np.nan))
+    monkeypatch.setattr(DeepModel, "drawn", lambda self, rng: (self, np.full(self.size, np.nan)))
     assert solve(network=SMALL).status == "failed"
 
 

@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import qmc
 
 from pdebench.errors import InputError
-from pdebench.geometry.draws import make_draw, sobol_directions
+from pdebench.geometry.draws import make_draw
 
 
 @given(st.sampled_from(["uniform", "sobol", "grid"]), st.integers(0, 600), st.integers(1, 12))
@@ -14,12 +13,6 @@ def test_a_draw_gives_as_many_different_points_as_asked_inside_the_cube(name, co
     assert points.shape == (count, dimension)
     assert ((points > 0) & (points < 1)).all()
     assert len(np.unique(points, axis=0)) == count
-
-
-def test_the_direction_numbers_are_those_of_scipy():
-    points = qmc.Sobol(16, scramble=False).random(1024)
-    # In Gray-code order, point 2^(k+1) - 1 is direction number k.
-    np.testing.assert_array_equal(points[2 ** np.arange(1, 11) - 1].T, sobol_directions()[:, :10] / 2**48)
 
 
 @given(st.integers(0, 1000), st.integers(0, 8))

@@ -143,7 +143,7 @@ def test_measures_are_right(case):
     layout, _, volume, area = case
     accuracy = 1e-4 if layout.domain.dimension <= 2 else 1e-2
     assert layout.interior(0, 100, sobol()).weights.sum() == pytest.approx(volume, rel=accuracy)
-    surface = layout.boundary(0, 4096, sobol())
+    surface = layout.boundary(0, 65_536, sobol())
     assert surface.weights.sum() == pytest.approx(area, rel=accuracy)
     # The divergence theorem holds only if the weights are right locally too.
     flux = surface.weights @ (surface.points[:, 0] * surface.normals[:, 0])

@@ -101,7 +101,7 @@ def test_going_on_from_any_checkpoint_repeats_the_unbroken_run(tmp_path_factory,
 def test_nested_compile_spans_count_once():
     clock = Clock(time.perf_counter(), {"total": 0, "compile": 10, "solve": 0})
     for start, end in [(0, 1), (3, 4), (5, 6), (2, 7)]:
-        clock._record("/jax/core/compile/jaxpr_trace_duration", start, end)
+        clock._record(start, end)
     assert clock.seconds()["compile"] == 16
 
 

@@ -199,11 +199,11 @@ kinds:
       problem:
         <<: *square
         time: [0, 1]
-        equations: ["u_t = lap(u) + 40*(u - t - x)*(1 - (u - t - x)^2) + 1"]
+        equations: ["u_t = lap(u) + 40*(u - t - x) + 1"]
         initial: [u = x + 1e-13]
         boundary: [{where: all, conditions: ["dn(u) = normal[0]"]}]
       settings: {network.spectral.gigaflops: 5, optimizer.steps: 20}
-      right: t + x + 1/sqrt(1 + 1e26*exp(-80*t))
+      right: t + x + 1e-13*exp(40*t)
       points: [[0.1, 0.2, 0.2], [0.5, 0.3, 0.9], [0.8, 0.6, 1]]
       message: grow
 

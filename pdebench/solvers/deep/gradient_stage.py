@@ -1,7 +1,7 @@
 """Train a deep network with an optax optimizer, many steps to a compiled call."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import jax
@@ -12,7 +12,6 @@ from pdebench import devices
 from pdebench.assembly.equations import Terms
 from pdebench.assembly.fit import Fit
 from pdebench.assembly.system import System
-from pdebench.estimates.assessor import Snapshot
 from pdebench.estimates.estimate import Approximation
 from pdebench.geometry.cloud import Cloud
 from pdebench.heartbeat import beat
@@ -41,7 +40,6 @@ class GradientState(StageState):
     clouds: list[Cloud]
     amplification: np.ndarray
     optimizer: list[np.ndarray]  # the leaves of optax's state
-    snapshots: list[Snapshot] = field(default_factory=list)
 
 
 class GradientStage(Stage[GradientState]):

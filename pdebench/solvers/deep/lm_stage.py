@@ -8,7 +8,7 @@ import numpy as np
 
 from pdebench import devices
 from pdebench.assembly.fit import Fit
-from pdebench.estimates.assessor import Snapshot, reweighted_data
+from pdebench.estimates.assessor import reweighted_data
 from pdebench.estimates.estimate import Approximation
 from pdebench.geometry.cloud import Cloud
 from pdebench.heartbeat import beat
@@ -49,7 +49,6 @@ class LmState(StageState):
     to_beat: float = math.inf  # the estimate of the stage before
     gigaflops: float = 0.0
     oversampling: float = _OVERSAMPLING
-    snapshots: list[Snapshot] = field(default_factory=list)
     # For each round since the last start: the gigaflops spent, and the least residual.
     trail: list[tuple[float, float]] = field(default_factory=list)
     changed: int = 0  # the length of the trail when the network or its points were last enlarged

@@ -1,7 +1,7 @@
 """March through all the time again and again, with more digits. The passes' distance shows the error."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -53,7 +53,6 @@ class MarchingState(StageState):
     guide: Fit | None = None  # the pass before
     last_pass: Effort = Effort(_FIRST_DIGITS, 0.0)
     gigaflops: float = 0.0
-    snapshots: list[Snapshot] = field(default_factory=list)
     reached: float | None = None  # the time at which the last step ended
 
 

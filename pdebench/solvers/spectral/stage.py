@@ -16,7 +16,7 @@ from pdebench.assembly.scaling import measured_units, mismatch
 from pdebench.assembly.system import System
 from pdebench.bases.diffusion_layer import DiffusionLayer
 from pdebench.bases.spectral import SpectralModel
-from pdebench.estimates.assessor import Snapshot, reweighted_data
+from pdebench.estimates.assessor import reweighted_data
 from pdebench.estimates.estimate import Approximation, ErrorEstimate, better
 from pdebench.estimates.unseen import check_features
 from pdebench.geometry.cloud import Cloud
@@ -48,7 +48,6 @@ class SpectralState(StageState):
     oversampling: float = 1.7
     residuals: list[float] = field(default_factory=list)  # of each solve in the present units
     sizes: list[int] = field(default_factory=list)  # of the basis, in each of those solves
-    snapshots: list[Snapshot] = field(default_factory=list)
     clouds: list[Cloud] = field(default_factory=list)
     has_layers: bool = False
     can_grow: bool = True
