@@ -1,5 +1,6 @@
-"""The partial derivatives of any JAX function of one point, by nested forward mode."""
+"""The partial derivatives of any JAX function of one point, by nested forward mode or by Taylor mode."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -8,10 +9,14 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.experimental.jet import jet
+from scipy.special import factorial
 
 from pdebench.formulas.jets import JetSpace, Orders
 
 Function = Callable[[Any], Any]
+
+_MOST_NESTED = 4  # each further level triples the trace. Taylor mode grows slowly, but knows fewer operations
 
 
 def jets_of(function: Function, space: JetSpace, point: Any) -> Any:
@@ -22,7 +27,8 @@ def jets_of(function: Function, space: JetSpace, point: Any) -> Any:
     found: dict[Orders, Any] = {}
     for pattern, axes in _highest(space).items():
         directions = np.eye(len(point))[np.array(axes, int)]
-        along = jax.vmap(partial(_table, function, pattern, point))(directions)
+        table = _nested_table if sum(pattern) <= _MOST_NESTED else _taylor_table
+        along = jax.vmap(partial(table, function, pattern, point))(directions)
         for row, own in enumerate(axes):
             for counts, values in along.items():
                 orders = np.zeros(len(space.indices[0]), int)
@@ -41,7 +47,7 @@ def _highest(space: JetSpace) -> dict[Orders, list[Orders]]:
     return patterns
 
 
-def _table(function: Function, pattern: Orders, point: Any, directions: Any) -> dict[Orders, Any]:
+def _nested_table(function: Function, pattern: Orders, point: Any, directions: Any) -> dict[Orders, Any]:
     """Every derivative up to so many along each direction."""
 
     def table(point: Any) -> dict[Orders, Any]:
@@ -57,3 +63,21 @@ def _table(function: Function, pattern: Orders, point: Any, directions: Any) -> 
 def _raised(table: Function, place: int, direction: Any, point: Any) -> dict[Orders, Any]:
     values, slopes = jax.jvp(table, (point,), (direction,))
     return {(*k[:place], k[place] + 1, *k[place + 1 :]): own for k, own in slopes.items()} | values
+
+
+def _taylor_table(function: Function, pattern: Orders, point: Any, directions: Any) -> dict[Orders, Any]:
+    """The same from Taylor series along several lines (Griewank, Utke and Walther, Math. Comp. 69, 2000)."""
+    order = sum(pattern)
+    every = np.array([*itertools.product(range(order + 1), repeat=len(pattern))])
+    lines = every[every.sum(axis=1) == order] / order
+
+    def series(line: Any) -> Any:
+        value, slopes = jet(function, (point,), ([line, *[jnp.zeros_like(line)] * (order - 1)],))
+        return [value, *slopes]
+
+    found = {}
+    for k, along in enumerate(jax.vmap(series)(lines @ directions)):
+        own = every[every.sum(axis=1) == k]
+        multinomials = factorial(k) * np.prod(lines[:, None] ** own / factorial(own), axis=2)
+        found |= dict(zip(map(tuple, own.tolist()), np.linalg.pinv(multinomials) @ along, strict=True))
+    return {counts: own for counts, own in found.items() if np.less_equal(counts, pattern).all()}

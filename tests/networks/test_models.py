@@ -14,6 +14,7 @@ from pdebench.collocation.format1 import CornerPoles, RimSources
 from pdebench.formulas.jets import JetSpace
 from pdebench.networks.built_in import ARCHITECTURES, BuiltIn
 from pdebench.networks.deep import DeepModel
+from pdebench.networks.derivatives import jets_of
 from pdebench.networks.layers import ACTIVATIONS
 from pdebench.networks.tangent import Tangent
 
@@ -106,6 +107,14 @@ def test_pullback_is_the_gradient_in_the_parameters(name):
     np.testing.assert_allclose(
         bound.pullback(parameters, slice(1, 3), cotangents) @ move, expected, rtol=1e-6
     )
+
+
+@pytest.mark.parametrize("wanted", [[(8, 0), (0, 1)], [(4, 2), (2, 4)], [(2, 0), (0, 2), (1, 1)]])
+def test_derivatives_of_any_order_are_those_of_the_closed_form(wanted):
+    space, rates, point = JetSpace.covering(wanted, 2), np.array([0.7, -1.3, 2]), np.array([0.2, 0.4, 1])
+    jets = jax.jit(lambda at: jets_of(lambda x: jnp.exp(rates @ x)[None], space, at))(point)
+    expected = np.exp(rates @ point) * np.prod(rates[:2] ** np.array(space.indices), axis=1)
+    np.testing.assert_allclose(jets[:, 0], expected, rtol=1e-10)
 
 
 def test_a_tangent_model_is_the_network_to_first_order():
