@@ -54,6 +54,14 @@ def perforated(scratch: Path, columns: int, rows: int) -> None:
     )
 
 
+def equinox(scratch: Path) -> None:
+    (scratch / "own.py").write_text(
+        "import equinox, jax\n"
+        "def mlp(inputs, outputs, key):\n"
+        "    return equinox.nn.MLP(inputs, outputs, 15, 3, jax.numpy.tanh, key=key)\n"
+    )
+
+
 def points(scratch: Path, count: int) -> None:
     timed([*PDEBENCH, "problem=flower", "plots=false", "hydra.run.dir=solved"], scratch)
     places = np.random.default_rng(0).uniform(-0.7, 0.7, (count, 2))
@@ -61,7 +69,7 @@ def points(scratch: Path, count: int) -> None:
 
 
 INPUTS: dict[str, Callable[..., None]] = {
-    maker.__name__: maker for maker in (polygon, solid, case, perforated, points)
+    maker.__name__: maker for maker in (polygon, solid, case, perforated, equinox, points)
 }
 
 

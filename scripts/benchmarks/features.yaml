@@ -28,6 +28,8 @@ Perforated plate:
   10 holes: {needs: [perforated, 5, 2], run: problem=case.yaml tol=3e-6 plots=false}
   100 holes: {needs: [perforated, 10, 10], run: problem=case.yaml tol=3e-6 plots=false}
   1,000 holes: {needs: [perforated, 40, 25], run: problem=case.yaml tol=3e-6 plots=false}
+First command:
+  densenet with SiLU and LM: {run: problem=flower optimizer=lm activation=silu}
 Adam:
   1,000 points, 5,000 steps: {run: problem=petal optimizer=adam optimizer.steps=5000}
   10,000 points, 1,000 steps: {run: problem=petal optimizer=adam optimizer.steps=1000 sampler.interior=10000}
@@ -45,6 +47,12 @@ LM:
   13,000 parameters, sketched, 40 steps:
     run: problem=petal network=mlp network.width=80 network.depth=3 optimizer.steps=40 sampler=sobol
       sampler.interior=2500 sampler.boundary=500
+Own network:
+  built-in mlp, 541 parameters, 200 LM steps:
+    run: problem=petal network=mlp network.grow=false optimizer.steps=200 optimizer.tangent=false sampler.interior=1000
+  the same in Equinox:
+    needs: [equinox]
+    run: problem=petal network={_target_:own.mlp} optimizer.steps=200 optimizer.tangent=false sampler.interior=1000
 RBF:
   plain: {run: problem=poisson network=rbf}
   compound, 1,600 points: {run: problem=poisson network=compound_rbf}
