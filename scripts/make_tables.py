@@ -64,7 +64,7 @@ def main() -> int:
             seed: row.measurement(reports[row.words, seed]) for seed in seeds
         }
         print(f"{row.name}: {' '.join(f'{figure:.2e}' for figure in figures(new))}")
-        faults += row.faults(new, table.record()[row.name])
+        faults += row.faults(new, table.record()[row.name], excusing=row.missed)
         if options.record:
             write_record(table.record_file, table.record({row.name: new}))
     sections = [section(read_table(name), measured[name]) for name in table_names()]

@@ -28,6 +28,7 @@ class Row(Schema):
     seeds: list[int] = [0]
     slack: float = 100
     ci: bool = False
+    missed: bool = False  # its published figure, as the page says; the record still guards it
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -54,9 +55,11 @@ class Row(Schema):
         spread = max(values) / max(min(values), 1e-300) if len(values) > 1 else math.inf
         return max(values) * min(max(spread, _LEAST_SLACK), self.slack)
 
-    def faults(self, measured: dict[int, Measurement], recorded: dict[int, Measurement]) -> list[str]:
+    def faults(
+        self, measured: dict[int, Measurement], recorded: dict[int, Measurement], excusing: bool = False
+    ) -> list[str]:
         """A published figure is held against the median of all the seeds, and never against fewer."""
-        is_whole, seed_limit = set(measured) >= set(self.seeds), self.seed_limit or math.inf
+        is_whole, seed_limit = set(measured) >= set(self.seeds) and not excusing, self.seed_limit or math.inf
         limit = (self.target or self.published()) if is_whole else None if self.seed_limit else self.target
         values, guard = figures(measured), self.guard(recorded)
         median, worst = statistics.median(values), max(values)

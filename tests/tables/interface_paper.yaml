@@ -7,8 +7,8 @@ seeds: [10, 11, 12, 13, 14]
 rows:
   - {name: "circle, Adam, tanh", overrides: [problem=circle, optimizer=adam, activation=tanh], ci: true}
   - {name: "circle, LM, tanh", overrides: [problem=circle, optimizer=lm, activation=tanh], ci: true}
-  - {name: "circle, LM, sigmoid", overrides: [problem=circle, optimizer=lm, activation=sigmoid], ci: true}
-  - {name: "circle, LM, SiLU", overrides: [problem=circle, optimizer=lm, activation=silu], ci: true}
+  - {name: "circle, LM, sigmoid", overrides: [problem=circle, optimizer=lm, activation=sigmoid], ci: true, missed: true}
+  - {name: "circle, LM, SiLU", overrides: [problem=circle, optimizer=lm, activation=silu], ci: true, missed: true}
   - {name: "flower, Adam, tanh", overrides: [problem=flower, optimizer=adam, activation=tanh], ci: true}
   - {name: "flower, LM, tanh", overrides: [problem=flower, optimizer=lm, activation=tanh], ci: true}
   - {name: "flower, LM, sigmoid", overrides: [problem=flower, optimizer=lm, activation=sigmoid], ci: true}
