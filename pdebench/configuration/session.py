@@ -104,7 +104,7 @@ class Session:
 
     @contextmanager
     def _as_input_errors(self, *also: type[Exception]) -> Iterator[None]:
-        faults = (HydraException, OmegaConfBaseException, YAMLError, *also)
+        faults: tuple[type[Exception], ...] = (HydraException, OmegaConfBaseException, YAMLError, *also)
         try:
             yield
         except InputError:

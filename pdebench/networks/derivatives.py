@@ -75,7 +75,7 @@ def _taylor_table(function: Function, pattern: Orders, point: Any, directions: A
         value, slopes = jet(function, (point,), ([line, *[jnp.zeros_like(line)] * (order - 1)],))
         return [value, *slopes]
 
-    found = {}
+    found: dict[Orders, Any] = {}
     for k, along in enumerate(jax.vmap(series)(lines @ directions)):
         own = every[every.sum(axis=1) == k]
         multinomials = factorial(k) * np.prod(lines[:, None] ** own / factorial(own), axis=2)
