@@ -22,7 +22,8 @@ def check_growth(equations: Equations, singularities: SingularitiesOf, best: App
     most = _BEYOND_ENERGY * excited.rate if has_multiplier(equations) else np.inf
     if excited.usual_rate * (end - start) < _E_FOLDS:
         return Findings()
-    if not (basis := probing_basis(equations, singularities, 0, _DEGREE_SHARE)):
+    share = 1 if has_multiplier(equations) else _DEGREE_SHARE  # a flow's modes must keep its constraint too
+    if not (basis := probing_basis(equations, singularities, 0, share)):
         return Findings()
 
     def rate_at(time: float) -> float:
