@@ -40,7 +40,7 @@ class Model(Protocol):
     def bind(self, region: int, space: JetSpace, points: np.ndarray) -> Bound: ...
 
     def jets_at(self, region: int, space: JetSpace, parameters: np.ndarray, points: np.ndarray) -> np.ndarray:
-        """As `Bound.jets`, for points that are used once: nothing is compiled."""
+        """As `Bound.jets`, for points that are used once."""
         ...
 
     def values(self, region: int, parameters: Any, points: Any, xp: Any) -> Any:

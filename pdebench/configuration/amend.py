@@ -11,10 +11,10 @@ from pdebench.configuration.objects import set_aside
 from pdebench.configuration.overrides import overridden, steps_of
 from pdebench.errors import InputError
 from pdebench.schema import validated
-from pdebench.settings import Settings
+from pdebench.settings import TARGET, Settings
 
 _FREE = ("tol", "max_seconds", "checkpoint_seconds", "plots", "test", "optimizer")
-_FIXED = ("name", "methods", "_target_")
+_FIXED = ("name", "methods", TARGET)
 
 
 def amended(job: Job, changes: Mapping[str, Any]) -> Job:

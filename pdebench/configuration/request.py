@@ -19,7 +19,7 @@ from pdebench.configuration.overrides import Overrides
 from pdebench.configuration.served import OWN
 from pdebench.configuration.session import Session, one_line, quoted, session
 from pdebench.errors import InputError
-from pdebench.settings import SOLVER_GROUPS
+from pdebench.settings import SOLVER_GROUPS, TARGET
 
 MAX_JOBS = 10_000
 EDIT = "_edit_"
@@ -66,7 +66,7 @@ class Request:
         """`network={name: mlp, width: 20}` is `network=mlp network.width=20`."""
         group = key.lstrip("+~")
         if group in SOLVER_GROUPS and len(values) == 1 and isinstance(options := values[0], dict):
-            if name := options.get("name", OWN if "_target_" in options else None):
+            if name := options.get("name", OWN if TARGET in options else None):
                 self._choose(group, [name])
             for option in options:
                 if option != "name":
