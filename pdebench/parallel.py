@@ -4,16 +4,12 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
 
 import numpy as np
 import scipy.linalg  # noqa: F401  (it loads a BLAS of its own, which the controller has to find)
 from threadpoolctl import ThreadpoolController
 
 from pdebench.heartbeat import beat
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _MOST_THREADS = 4  # more would only wait for the lock
 
@@ -23,7 +19,9 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
-def mapped(function: Callable[[Item], Result], items: Iterable[Item], is_large: bool) -> list[Result]:
+def mapped[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item], is_large: bool
+) -> list[Result]:
     """On as many threads as BLAS would use. Its own are held back, since they only slow small matrices."""
     threads = min([_MOST_THREADS, *(own["num_threads"] for own in _blas().info())]) if is_large else 1
     errors, results, waiting = np.geterr(), [], deque[Future[Result]]()

@@ -1,7 +1,7 @@
 """Validation of users' mappings against typed models, with messages that say what to fix."""
 
 from collections.abc import Iterator
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -14,10 +14,7 @@ class Schema(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
-Model = TypeVar("Model", bound=BaseModel)
-
-
-def validated(model: type[Model], data: Any, key: str = "") -> Model:
+def validated[Model: BaseModel](model: type[Model], data: Any, key: str = "") -> Model:
     """`data` as an instance of `model`; `key` is where the data stand in the user's input."""
     try:
         return model.model_validate(data)

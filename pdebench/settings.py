@@ -12,7 +12,7 @@ from pydantic import (
     PositiveInt,
 )
 
-from pdebench.schema import Model, Schema, validated
+from pdebench.schema import Schema, validated
 
 SOLVER_GROUPS = ("network", "optimizer", "sampler")
 TARGET = "_target_"
@@ -37,7 +37,7 @@ class Choice(BaseModel):
     def built_in(self) -> str | None:
         return None if self.target else self.name
 
-    def options(self, model: type[Model], group: str) -> Model:
+    def options[Model: Schema](self, model: type[Model], group: str) -> Model:
         return validated(model, self.model_extra, group)
 
 

@@ -31,7 +31,7 @@ def parse_yaml(text: str | bytes, max_values: float = MAX_VALUES) -> Any:
         line = _quoted_line(text, error.problem_mark.line) if error.problem_mark else ""
         reason = ", ".join(part for part in (error.context, error.problem) if part)
         raise InputError(f"{line}not valid YAML ({reason}). {_SYNTAX_HINT}") from None
-    except (yaml.YAMLError, UnicodeError):
+    except yaml.YAMLError, UnicodeError:
         raise InputError("it holds bytes that are not UTF-8 text; save it as UTF-8") from None
     return None if root is None else _Builder(max_values).build(root, depth=0)
 

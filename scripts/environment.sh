@@ -3,20 +3,27 @@
 root=$(cd "$(dirname "$0")/.." && pwd)
 venv=${PDEBENCH_VENV:-$root/.venv}
 
+is_supported() {
+    "$1" -c 'import sys; sys.exit(sys.version_info < (3, 15))' 2>/dev/null
+}
+
 supported_python() {
-    for candidate in ${PYTHON:+"$PYTHON"} python3 python3.13 python3.12 python3.11 python; do
-        if "$candidate" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null; then
+    for candidate in ${PYTHON:+"$PYTHON"} python3 python3.15 python; do
+        if is_supported "$candidate"; then
             echo "$candidate"
             return
         fi
     done
-    echo "pdebench needs Python 3.11, 3.12 or 3.13. Put one on PATH, or name it in PYTHON." >&2
+    echo "pdebench needs Python 3.15 or newer. Put it on PATH, or name it in PYTHON." >&2
     return 1
 }
 
 if [ ! -x "$venv/bin/pip" ]; then
     python=$(supported_python)
     "$python" -m venv "$venv" >&2
+elif ! is_supported "$venv/bin/python"; then
+    echo "$venv has a Python older than 3.15. Delete it, and run this again." >&2
+    exit 1
 fi
 # The stamp holds the checkout's path too, since an editable install points at it.
 stamp=$(echo "$root" && cat "$root/pyproject.toml")

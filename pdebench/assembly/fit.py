@@ -59,5 +59,5 @@ class Fit:
         jets = self.model.jets_at(region, space, self.parameters[self.model.columns(region)], points)
         return physical(jets, self.units.offsets[region], self.units.scales[region])
 
-    def moved(self, parameters: np.ndarray) -> "Fit":
+    def moved(self, parameters: np.ndarray) -> Fit:
         return replace(self, parameters=parameters)

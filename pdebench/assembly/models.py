@@ -9,6 +9,7 @@ from pdebench.bases.piecewise import PiecewiseModel
 from pdebench.bases.slabs import SlabModel
 from pdebench.bases.spectral import SpectralModel
 from pdebench.plug_ins import PlugIn
+lazy from pdebench.assembly.deep_models import build_deep_model  # the linear bases do without JAX
 
 Builder = Callable[[Equations, dict[str, Any]], Model]
 
@@ -21,6 +22,4 @@ def build_model(equations: Equations, description: dict[str, Any], plug_in: Plug
         return SlabModel.from_description(description, unknowns)
     if kind == "piecewise":
         return PiecewiseModel(**{name: own for name, own in description.items() if name != "kind"})
-    from pdebench.assembly.deep_models import build_deep_model  # the linear bases do without JAX
-
     return build_deep_model(equations, description, plug_in)

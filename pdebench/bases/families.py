@@ -54,7 +54,7 @@ class Family(ABC):
     def with_degree(self, axis: int, degree: int) -> Self:
         return replace(self, degrees=(*self.degrees[:axis], degree, *self.degrees[axis + 1 :]))
 
-    def places_of(self, smaller: "Family") -> np.ndarray:
+    def places_of(self, smaller: Family) -> np.ndarray:
         place = {row: k for k, row in enumerate(map(tuple, self.indices.tolist()))}
         return np.array([place[row] for row in map(tuple, smaller.indices.tolist())], int)
 

@@ -10,6 +10,7 @@ import shapely
 from pdebench.bases import legendre
 from pdebench.bases.model import Evaluated
 from pdebench.formulas.jets import JetSpace
+lazy from pdebench.bases.lookup import looked_up
 
 _CHUNK = 2048  # points
 
@@ -23,7 +24,7 @@ class Polynomials:
     degrees: np.ndarray
     coefficients: np.ndarray  # [patches, unknowns, functions], padded with zeros
 
-    def __getitem__(self, patches: np.ndarray) -> "Polynomials":
+    def __getitem__(self, patches: np.ndarray) -> Polynomials:
         degrees = self.degrees[patches]
         functions = legendre.count(int(degrees.max()), self.centers.shape[1])
         return Polynomials(
@@ -124,8 +125,6 @@ class PiecewiseModel:
     def values(self, region: int, parameters: Any, points: Any, xp: Any) -> Any:
         if xp is np:
             return self.jets_at(region, JetSpace.covering([], points.shape[1]), parameters, points)[:, 0]
-        from pdebench.bases.lookup import looked_up
-
         patches = looked_up(lambda at: self.patches_at(region, at), points)
         centers, axes, coefficients = (
             xp.asarray(own)[patches]

@@ -44,12 +44,12 @@ class SlabModel:
     unknowns: int
 
     @classmethod
-    def from_description(cls, description: dict[str, Any], unknowns: int) -> "SlabModel":
+    def from_description(cls, description: dict[str, Any], unknowns: int) -> SlabModel:
         cells, (across, along) = Cells(**description["cells"]), description["degrees"]
         return cls(description["times"], description["slab"], cells, (across, along), unknowns)
 
     @classmethod
-    def stacked(cls, slabs: list["SlabModel"]) -> "SlabModel":
+    def stacked(cls, slabs: list[SlabModel]) -> SlabModel:
         """From single slabs that follow one another."""
         return replace(
             slabs[0],

@@ -65,7 +65,7 @@ class SpectralModel:
         frames: tuple[Frame, ...],
         unknowns: int,
         kinds: dict[str, Any] = FAMILIES,
-    ) -> "SpectralModel":
+    ) -> SpectralModel:
         def family(kind: str, **keys: Any) -> Family:
             return kinds[kind](**{k: tuple(v) if isinstance(v, list | tuple) else v for k, v in keys.items()})
 
@@ -96,14 +96,14 @@ class SpectralModel:
         start = self.columns(region).start + sum(counts[:index])
         return start + np.arange(counts[index]).reshape(self.unknowns, -1)
 
-    def with_families(self, families: list[list[Family]]) -> "SpectralModel":
+    def with_families(self, families: list[list[Family]]) -> SpectralModel:
         return replace(self, families=tuple(map(tuple, families)))
 
-    def with_added(self, added: Sequence[Sequence[Family]]) -> "SpectralModel":
+    def with_added(self, added: Sequence[Sequence[Family]]) -> SpectralModel:
         """`added` holds further families for each region."""
         return self.with_families([[*own, *more] for own, more in zip(self.families, added, strict=True)])
 
-    def carried_to(self, larger: "SpectralModel", parameters: np.ndarray) -> np.ndarray:
+    def carried_to(self, larger: SpectralModel, parameters: np.ndarray) -> np.ndarray:
         """The same function in a model whose families extend these, in the same order."""
         carried = np.zeros(larger.size)
         for region, own in enumerate(self.families):
@@ -136,7 +136,7 @@ class SpectralModel:
             return self.values(region, parameters, points, np)[:, None]
         return self.bind(region, space, points).jets(parameters)
 
-    def bind(self, region: int, space: JetSpace, points: np.ndarray) -> "_BoundBasis":
+    def bind(self, region: int, space: JetSpace, points: np.ndarray) -> _BoundBasis:
         return _BoundBasis(self, region, space, points)
 
 

@@ -111,16 +111,16 @@ def _require_finite(problem: BsdeProblem, paths: Paths) -> None:
         return f"t = {times[step]:.4g}, x = {x}"
 
     guard = "Keep roots and logarithms within their domains, as in sqrt(max(x, 0))"
-    for path, step in np.argwhere(~np.isfinite(paths.states).all(axis=2))[:1]:
+    for path, step in np.argwhere(~np.isfinite(paths.states).all(axis=2))[:1].tolist():
         raise InputError(
             f"drift: '{document.drift!s:.100}', diffusion: '{document.diffusion!s:.100}': a path stops being "
             f"finite after {place(path, step - 1)}. {guard}"
         )
-    for path in np.flatnonzero(~np.isfinite(paths.values[1:, -1]))[:1] + 1:
+    for path in (np.flatnonzero(~np.isfinite(paths.values[1:, -1]))[:1] + 1).tolist():
         raise InputError(
             f"terminal: '{document.terminal!s:.100}' is not finite at {place(path, -1)}. {guard}"
         )
-    for path, step in np.argwhere(~np.isfinite(paths.values[1:]))[-1:]:
+    for path, step in np.argwhere(~np.isfinite(paths.values[1:]))[-1:].tolist():
         raise InputError(
             f"driver: '{document.driver!s:.100}' is not finite at {place(path + 1, step)}, u = "
             f"{paths.values[path + 1, step + 1]:.4g}, z = 0. {guard}; if u blows up, shorten 'time'"

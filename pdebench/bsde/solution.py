@@ -22,7 +22,7 @@ class BsdeSolution:
     weights: Weights
 
     @classmethod
-    def of(cls, network: Network, weights: Weights, value: float) -> "BsdeSolution":
+    def of(cls, network: Network, weights: Weights, value: float) -> BsdeSolution:
         return cls(network.problem, value, network, weights)
 
     @property

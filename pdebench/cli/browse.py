@@ -5,6 +5,11 @@ from pathlib import Path
 
 from pdebench.configuration.catalog import GROUPS, descriptions
 from pdebench.errors import InputError, suggestion
+lazy from pdebench.cli.overrides import read_request
+lazy from pdebench.configuration.compose import job_of
+lazy from pdebench.plots.check import plot_problem
+lazy from pdebench.runs import methods
+lazy from pdebench.runs.precision import double_precision
 
 
 def list_choices(command: Namespace) -> int:
@@ -20,11 +25,6 @@ def list_choices(command: Namespace) -> int:
 
 
 def check(command: Namespace) -> int:
-    from pdebench.cli.overrides import read_request
-    from pdebench.configuration.compose import job_of
-    from pdebench.runs import methods
-    from pdebench.runs.precision import double_precision
-
     request = read_request(command, [f"problem={command.problem.removeprefix('problem=')}"])
     with request.session() as session:
         config = session.compose(request.single())
@@ -35,8 +35,6 @@ def check(command: Namespace) -> int:
         print(methods.describe_problem(problem), flush=True)
         # The picture comes before the checks: it is most useful when one of them fails.
         if job.settings.plots and job.source.kind == "pde":
-            from pdebench.plots.check import plot_problem
-
             folder.mkdir(parents=True, exist_ok=True)
             plot_problem(problem, folder / "geometry.png")
             print(f"Geometry and normals: {folder / 'geometry.png'}", flush=True)

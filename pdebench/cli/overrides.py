@@ -70,7 +70,7 @@ def _values(word: str, folders: list[Path]) -> tuple[list[Any], str | None]:
 def _read(key: str, text: str, folders: list[Path]) -> tuple[list[Any], bool]:
     try:
         (override,) = parsed([f"key={text}"])
-    except (InputError, RecursionError):
+    except InputError, RecursionError:
         return parse_yaml(f"[{text}]") if text[0] in "[{'\"" else _formulas(text), False
     if isinstance(value := override.value(), Glob):
         return value.filter(names_in(key, folders)), False

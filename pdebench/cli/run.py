@@ -20,6 +20,8 @@ from pdebench.runs.folder import FolderTaken, RunFolder, runs_below
 from pdebench.runs.report import Report, is_usable, objective, report_text
 from pdebench.training.signals import STOP_SIGNALS
 from pdebench.yaml_text import dump_yaml
+lazy from pdebench.cli.sweep import resume_sweep, start_sweep
+lazy from pdebench.runs import solving  # bad settings need not wait for the solver to load
 
 
 def run(command: Namespace) -> int:
@@ -35,8 +37,6 @@ def run(command: Namespace) -> int:
             print(dump_yaml(job_of(config, request).resolved()), end="")
             return 0
         if command.multirun or config.hydra.mode == RunMode.MULTIRUN:
-            from pdebench.cli.sweep import start_sweep
-
             return start_sweep(session, request, config)
         request.single()
         return _run_one(session, request, config, command.started)
@@ -58,9 +58,7 @@ def _run_one(session: Session, request: Request, config: DictConfig, started: fl
     RunFolder(Path(config.hydra.runtime.output_dir)).require_free()
     os.environ.update(config.hydra.job.env_set)  # JAX reads its variables as it loads
 
-    from pdebench.runs.solving import Controls, Runner  # bad settings need not wait for the solver to load
-
-    runner = Runner(job, Controls(True, STOP_SIGNALS, started))
+    runner = solving.Runner(job, solving.Controls(True, STOP_SIGNALS, started))
     shown, reports = _new_folder(session, request, config, job), []
     folder = RunFolder(shown.path.resolve())  # the job may change its directory
 
@@ -77,15 +75,11 @@ def _run_one(session: Session, request: Request, config: DictConfig, started: fl
 def resume(command: Namespace) -> int:
     folder = RunFolder(command.folder)
     if not folder.config.exists() and any(run.config.exists() for run in runs_below(folder.path)):
-        from pdebench.cli.sweep import resume_sweep
-
         return resume_sweep(command)
     for word in filter(is_for_hydra, command.overrides):
         raise InputError(f"{word}: one run resumes in this process and in its own folder")
     changes = read_changes(command.overrides)
     _announce(amended(folder.open_job(command.trust), changes), folder)
-
-    from pdebench.runs import solving
 
     controls = solving.Controls(True, STOP_SIGNALS, command.started, command.trust, command.references)
     return _conclude(solving.resume(folder, changes, controls).report, folder)

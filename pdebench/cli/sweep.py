@@ -35,7 +35,7 @@ class _Planned:
     job: Job | Report  # the report of one that was refused
 
     @classmethod
-    def of(cls, config: DictConfig, request: Request) -> "_Planned":
+    def of(cls, config: DictConfig, request: Request) -> _Planned:
         hydra = HydraConfig.get()
         folder = RunFolder(Path(hydra.runtime.cwd, hydra.runtime.output_dir))
         try:

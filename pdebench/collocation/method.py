@@ -38,7 +38,7 @@ def equations_of(problem: Problem, settings: Settings) -> Equations:
     return Equations(problem, hard_ansatz(problem) if settings.constraints == "hard" else None)
 
 
-def create(problem: Problem, settings: Settings) -> "Collocation":
+def create(problem: Problem, settings: Settings) -> Collocation:
     check_test_set(problem, settings.test)
     setup = Setup.create(equations_of(problem, settings), settings)
     own = plug_in(settings, "network")

@@ -19,6 +19,7 @@ from pdebench.solvers.setup import Setup
 from pdebench.solvers.spectral.continuation import WithContinuation
 from pdebench.solvers.spectral.stage import SpectralOptions
 from pdebench.solvers.stage import Stage
+lazy from pdebench.collocation.deep_plan import deep_stage  # the linear bases do without JAX
 
 # Without `tol`, the estimates above which patches start, and a network, which takes minutes.
 _GOOD_ENOUGH, _POOR, _POOR_IN_MANY = 1e-11, 1e-9, 1e-7  # with more than three variables it gains less
@@ -94,6 +95,4 @@ def _spectral(setup: Setup, settings: Settings, options: SpectralOptions, impati
 
 
 def _deep(setup: Setup, settings: Settings, own: PlugIn | None = None) -> Stage:
-    from pdebench.collocation.deep_plan import deep_stage  # the linear bases do without JAX
-
     return deep_stage(setup, settings, own)

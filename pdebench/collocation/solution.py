@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+lazy import jax.numpy as xp
 
 from pdebench.assembly.equations import Equations, Terms
 from pdebench.assembly.fit import Fit, physical
@@ -13,6 +14,7 @@ from pdebench.errors import located
 from pdebench.estimates.pointwise import Comparison, PointErrors
 from pdebench.formulas.symbolic import evaluate, evaluate_columns
 from pdebench.geometry.draws import fixed_draw
+lazy from pdebench.bases.lookup import looked_up
 
 _CHUNK, _USUAL_POINTS = 4096, 64
 
@@ -26,10 +28,6 @@ class FieldSolution:
 
     def __call__(self, points: Any) -> Any:
         """[points, unknowns], as a JAX function that can be differentiated and compiled."""
-        import jax.numpy as xp
-
-        from pdebench.bases.lookup import looked_up
-
         fit, regions = self._fit, looked_up(self.problem.locate, points)[:, None]
         result = xp.full((len(points), len(self.problem.unknowns)), xp.nan)
         for region, terms in enumerate(self._unknowns):
@@ -54,7 +52,7 @@ class FieldSolution:
         found = PointErrors(values, values.copy(), np.zeros(values.shape, bool))
         if not comparison:
             return found._replace(values=self._evaluate(points, readouts))
-        sizes = np.max([*map(self._usual_sizes, self._equations.regions, readouts)], axis=0)
+        sizes = np.max([*map(self._usual_sizes, self._equations.regions, readouts, strict=True)], axis=0)
         for region, rows in self._chunks(points):
             with np.errstate(all="ignore"):
                 own = comparison.at(self.problem, readouts[region], self._fit, points[rows], sizes)

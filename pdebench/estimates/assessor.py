@@ -177,12 +177,8 @@ class Assessor:
             gradients = np.zeros((len(fit.parameters), len(rows)), order="F")
             gradients[columns] = values.T
             squares[rows] = (factor.whiten(gradients) ** 2).sum(axis=0)
-        return np.sqrt(
-            sum(
-                own @ cloud.weights
-                for own, cloud in zip(system.split(squares), self._few_probes, strict=True)
-            )
-        )
+        pairs = zip(system.split(squares), self._few_probes, strict=True)
+        return np.sqrt(np.sum([own @ cloud.weights for own, cloud in pairs], axis=0))
 
 
 def block_rms(equations: Equations, clouds: list[Cloud], fit: Fit) -> dict[str, float]:

@@ -28,6 +28,6 @@ class Findings:
         )
         return replace(best, estimate=estimate)
 
-    def with_error(self, other: "Findings") -> "Findings":
+    def with_error(self, other: Findings) -> Findings:
         cause = (self if self.error >= other.error else other).cause
         return replace(self, error=self.error + other.error, cause=cause)

@@ -30,7 +30,7 @@ class JetSpace:
     indices: tuple[Orders, ...]
 
     @classmethod
-    def covering(cls, wanted: Iterable[Orders], dimension: int) -> "JetSpace":
+    def covering(cls, wanted: Iterable[Orders], dimension: int) -> JetSpace:
         closed = {lower for orders in [(0,) * dimension, *wanted] for lower in _below(orders)}
         return cls(tuple(sorted(closed, key=lambda orders: (sum(orders), orders))))
 
@@ -48,7 +48,7 @@ class JetSpace:
         return [
             [
                 (
-                    math.prod(map(math.comb, alpha, beta)),
+                    math.prod(map(math.comb, alpha, beta, strict=True)),
                     place[beta],
                     place[tuple(a - b for a, b in zip(alpha, beta, strict=True))],
                 )

@@ -34,11 +34,11 @@ class SymbolicScope(Interpreter):
         self._space = [symbol(name) for name in self.coordinates]
         super().__init__(definitions, {axis.payload: axis for axis in self._space} | dict(variables or {}))
 
-    def with_variables(self, **variables: Any) -> "SymbolicScope":
+    def with_variables(self, **variables: Any) -> SymbolicScope:
         """These names take precedence over definitions."""
         return SymbolicScope(self.definitions, self.coordinates, self.variables | variables, self._guard)
 
-    def with_normal(self, sign: int = 1) -> "SymbolicScope":
+    def with_normal(self, sign: int = 1) -> SymbolicScope:
         return self.with_variables(normal=np.array([sign * normal(axis) for axis in range(len(self._space))]))
 
     def scalar(self, formula: Formula) -> Expr:

@@ -34,7 +34,7 @@ class Atlas(NamedTuple):
     )
 
     @classmethod
-    def of_box(cls, symbols: list[Expr], lower: np.ndarray, upper: np.ndarray) -> "Atlas":
+    def of_box(cls, symbols: list[Expr], lower: np.ndarray, upper: np.ndarray) -> Atlas:
         return cls(symbols, lambda _, unit: lower + unit * (upper - lower), len(symbols))
 
     @property
@@ -55,7 +55,7 @@ class Cells:
     def __len__(self) -> int:
         return len(self.cubes)
 
-    def __getitem__(self, rows: np.ndarray) -> "Cells":
+    def __getitem__(self, rows: np.ndarray) -> Cells:
         return Cells(*(column[rows] for column in vars(self).values()))
 
     def edges(self, atlas: Atlas) -> tuple[np.ndarray, np.ndarray]:
@@ -101,7 +101,7 @@ def subdivided(atlas: Atlas, judge: Judge) -> Cells:
             values + _OVERLAP * np.nansum(pick(changes, axis=0, initial=0), axis=1)
             for pick in (np.min, np.max)
         )
-        boxes = dict(zip(atlas.symbols, map(Interval, low.T, high.T), strict=True))
+        boxes = dict(zip(atlas.symbols, map(Interval, low.T, high.T, strict=True), strict=True))
         with np.errstate(all="ignore"):
             causes, singular, axes = judge(
                 boxes, np.abs(changes).sum(axis=0), cells.copies * cells.widths.prod(axis=1) / atlas.cubes

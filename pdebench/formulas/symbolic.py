@@ -23,41 +23,41 @@ class Expr:
 
     __slots__ = ("__weakref__", "arguments", "operation", "payload")
 
-    def __init__(self, operation: str, arguments: tuple["Expr", ...], payload: Any) -> None:
+    def __init__(self, operation: str, arguments: tuple[Expr, ...], payload: Any) -> None:
         self.operation, self.arguments, self.payload = operation, arguments, payload
 
     @property
     def is_constant(self) -> bool:
         return self.operation == "constant"
 
-    def __add__(self, other: "Operand") -> "Expr":
+    def __add__(self, other: Operand) -> Expr:
         return apply("add", self, other)
 
-    def __radd__(self, other: "Operand") -> "Expr":
+    def __radd__(self, other: Operand) -> Expr:
         return apply("add", other, self)
 
-    def __sub__(self, other: "Operand") -> "Expr":
+    def __sub__(self, other: Operand) -> Expr:
         return apply("subtract", self, other)
 
-    def __rsub__(self, other: "Operand") -> "Expr":
+    def __rsub__(self, other: Operand) -> Expr:
         return apply("subtract", other, self)
 
-    def __mul__(self, other: "Operand") -> "Expr":
+    def __mul__(self, other: Operand) -> Expr:
         return apply("multiply", self, other)
 
-    def __rmul__(self, other: "Operand") -> "Expr":
+    def __rmul__(self, other: Operand) -> Expr:
         return apply("multiply", other, self)
 
-    def __truediv__(self, other: "Operand") -> "Expr":
+    def __truediv__(self, other: Operand) -> Expr:
         return apply("divide", self, other)
 
-    def __rtruediv__(self, other: "Operand") -> "Expr":
+    def __rtruediv__(self, other: Operand) -> Expr:
         return apply("divide", other, self)
 
-    def __pow__(self, other: "Operand") -> "Expr":
+    def __pow__(self, other: Operand) -> Expr:
         return apply("power", self, other)
 
-    def __neg__(self) -> "Expr":
+    def __neg__(self) -> Expr:
         return apply("negative", self)
 
 

@@ -21,7 +21,7 @@ class Call:
     """A function or an operator. Runs of `+ -` and of `* /` are one call each, to keep trees shallow."""
 
     function: str
-    arguments: tuple["Tree", ...]
+    arguments: tuple[Tree, ...]
     operators: tuple[str, ...] = ()
 
 
@@ -78,7 +78,7 @@ def _parse_text(text: str) -> Tree:
         raise InputError(
             f"cannot read '{text:.200}': {reason}. Check the brackets, and write products with '*', as in 2*x"
         ) from None
-    except (RecursionError, MemoryError):
+    except RecursionError, MemoryError:
         raise _too_deep() from None
     return _convert(node, 0)
 

@@ -15,6 +15,7 @@ from pdebench.geometry.polygon import Polygon, from_rings
 from pdebench.geometry.polygon_files import read_outline
 from pdebench.geometry.primitives import ANGLE, Box, Polar, ellipsoid
 from pdebench.geometry.shape import Difference, Intersection, Shape, Union
+lazy from pdebench.geometry.solid import read_solid
 
 MAX_DIMENSION = 10
 MAX_SHAPES = 2000
@@ -189,8 +190,6 @@ def _polygon(keys: _Keys) -> Shape:
 
 
 def _stl(keys: _Keys) -> Shape:
-    from pdebench.geometry.solid import read_solid
-
     keys.needs_dimension(3)
     name, data = keys.file()
     with located(name):

@@ -20,18 +20,18 @@ class Cloud:
     def __len__(self) -> int:
         return len(self.points)
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "Cloud":
+    def __getitem__(self, rows: np.ndarray | slice) -> Cloud:
         return Cloud(self.points[rows], self.normals[rows], self.weights[rows], self.extra[rows])
 
-    def with_measure(self, measure: float) -> "Cloud":
+    def with_measure(self, measure: float) -> Cloud:
         return Cloud(self.points, self.normals, self.weights * (measure / self.weights.sum()), self.extra)
 
     @staticmethod
-    def empty(dimension: int, extra: int = 0) -> "Cloud":
+    def empty(dimension: int, extra: int = 0) -> Cloud:
         return Cloud(np.empty((0, dimension)), np.empty((0, dimension)), np.empty(0), np.empty((0, extra)))
 
     @staticmethod
-    def joined(clouds: Sequence["Cloud"]) -> "Cloud":
+    def joined(clouds: Sequence[Cloud]) -> Cloud:
         fields = zip(*((c.points, c.normals, c.weights, c.extra) for c in clouds), strict=True)
         return Cloud(*(np.concatenate(arrays) for arrays in fields))
 

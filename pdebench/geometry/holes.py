@@ -63,7 +63,10 @@ def _in_cavities(partition: Partition, region: int, surface: Cloud, known: np.nd
     nodes = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1)
     free = partition.holder(nodes.reshape(-1, 3)) != region
     labels, count = ndimage.label(free.reshape(nodes.shape[:3]), np.ones((3, 3, 3)))
-    taken = {labels[0, 0, 0], *(labels[tuple(map(np.searchsorted, axes, point))] for point in known)}
+    taken = {
+        labels[0, 0, 0],
+        *(labels[tuple(map(np.searchsorted, axes, point, strict=True))] for point in known),
+    }
     centers = []
     for label in sorted(set(range(1, count + 1)) - taken):
         members = nodes[labels == label]

@@ -64,7 +64,7 @@ class Arc:
         cloud = self.at(self.edges[:-1, None] + widths[:, None] * _GAUSS_NODES)
         return replace(cloud, weights=cloud.weights * widths.repeat(2) / 2)
 
-    def split(self, labelling: Labelling) -> list[tuple[int, "Arc"]]:
+    def split(self, labelling: Labelling) -> list[tuple[int, Arc]]:
         def labels_at(parameters: np.ndarray) -> np.ndarray:
             cloud = self.at(parameters)
             return labelling(cloud.points, cloud.normals).reshape(parameters.shape)
@@ -99,17 +99,17 @@ class Arc:
         cell = distances.argmin()
         return self.edges[cell] + along[cell] * (self.edges[cell + 1] - self.edges[cell]), distances[cell]
 
-    def refined(self, parameters: np.ndarray) -> "Arc":
+    def refined(self, parameters: np.ndarray) -> Arc:
         within = parameters[(self.edges[0] < parameters) & (parameters < self.edges[-1])]
         return Arc(self.chart, _distinct(np.append(self.edges, within)))
 
-    def between_kinks(self) -> list["Arc"]:
+    def between_kinks(self) -> list[Arc]:
         kinks = self.chart.kinks[
             (self.edges[0] + 1e-8 < self.chart.kinks) & (self.chart.kinks < self.edges[-1] - 1e-8)
         ]
         return [self._between(*ends) for ends in pairwise([self.edges[0], *kinks, self.edges[-1]])]
 
-    def _between(self, start: float, end: float) -> "Arc":
+    def _between(self, start: float, end: float) -> Arc:
         inner = self.edges[(start + 1e-8 < self.edges) & (self.edges < end - 1e-8)]
         # A short arc still needs cells of its own for the next split.
         return Arc(self.chart, _distinct(np.append(inner, np.linspace(start, end, 65))))
@@ -146,7 +146,7 @@ class Sheet:
             cloud = replace(cloud, weights=cloud.weights * (labelling(cloud.points, cloud.normals) == label))
         return cloud
 
-    def split(self, labelling: Labelling) -> list[tuple[int, "Sheet"]]:
+    def split(self, labelling: Labelling) -> list[tuple[int, Sheet]]:
         labels = labelling(self.survey.points, self.survey.normals)
         return [
             (label, Sheet(self.chart, self.survey[labels == label], self.surveyed, conditions))

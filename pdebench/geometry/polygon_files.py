@@ -101,7 +101,7 @@ def _polygons_in(item: Any) -> Iterator[shapely.Polygon]:
 def _polygon(rings: Any) -> shapely.Polygon:
     try:
         arrays = [np.array(ring, float)[:, [0, 1]] for ring in rings]  # a height is dropped
-    except (TypeError, ValueError, IndexError):
+    except TypeError, ValueError, IndexError:
         arrays = []
     if not arrays:
         raise InputError(f"a polygon's coordinates must be a list of rings of [x, y], but are {rings!r:.100}")

@@ -28,7 +28,7 @@ class Shape(ABC):
     lower: np.ndarray
     upper: np.ndarray
     name: str | None = None
-    parts: Sequence["Shape"] = ()
+    parts: Sequence[Shape] = ()
     charts: Sequence[Chart] = ()  # the surface of a shape that has no parts
     center: np.ndarray | None = None  # of a round shape
 
@@ -39,7 +39,7 @@ class Shape(ABC):
     @abstractmethod
     def contains(self, points: np.ndarray) -> np.ndarray: ...
 
-    def walk(self) -> Iterator["Shape"]:
+    def walk(self) -> Iterator[Shape]:
         """This shape and all that are nested in it."""
         yield self
         for part in self.parts:

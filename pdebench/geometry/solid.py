@@ -71,9 +71,9 @@ class Solid(Shape):
             )
             pairs, crossings = np.unique(rows * count + shells[triangles], return_counts=True)
             holders.append(pairs[crossings % 2 == 1])
-        rows, others = np.divmod(np.intersect1d(*holders), count)
+        rows, others = np.divmod(np.intersect1d(holders[0], holders[1]), count)
         _, first, within = np.unique(own[rows] * count + others, return_index=True, return_counts=True)
-        beside, shell = np.divmod(np.setxor1d(*holders), count)
+        beside, shell = np.divmod(np.setxor1d(holders[0], holders[1]), count)
         touching = np.bincount(own[beside[shell != own[beside]]], minlength=count)
         is_partly = within < (np.bincount(own, minlength=count) - touching)[own[rows[first]]]
         return points[rows[first[is_partly][0]]] if is_partly.any() else None
@@ -130,7 +130,7 @@ def _triangles(data: bytes) -> np.ndarray:
         raise InputError("reading STL files needs trimesh; install it with: pip install trimesh") from None
     try:
         loaded = load_stl(io.BytesIO(data))
-    except (ValueError, ImportError):  # trimesh imports a guesser of encodings for bytes that are not text
+    except ValueError, ImportError:  # trimesh imports a guesser of encodings for bytes that are not text
         loaded = {"geometry": {}}
     bodies = loaded["geometry"].values() if "geometry" in loaded else [loaded]
     triangles = np.concatenate([np.empty((0, 3, 3)), *(body["vertices"][body["faces"]] for body in bodies)])

@@ -27,7 +27,7 @@ class _Front:
 
     pivots: list[int]
     others: list[int]
-    children: list["_Front"]
+    children: list[_Front]
     rows: list[int] = field(default_factory=list)
     columns: np.ndarray = field(init=False)
     upper: np.ndarray = field(init=False)  # the pivots' rows of R

@@ -55,7 +55,7 @@ class BuiltIn:
         options = self.architecture.model_dump(mode="json")
         return {"kind": self.name, "activation": self.activation, "options": options}
 
-    def drawn(self, rng: np.random.Generator) -> tuple["BuiltIn", np.ndarray]:
+    def drawn(self, rng: np.random.Generator) -> tuple[BuiltIn, np.ndarray]:
         """Weights that keep the signal's size, biases that spread the units, and a small output."""
         gains, pieces = [self.architecture.gain] * (len(self.shapes) - 1) + [_OUTPUT_GAIN], []
         stretch, middle = _STRETCHED.get(self.activation, (1, 0))
@@ -69,7 +69,7 @@ class BuiltIn:
 
     def widened(
         self, parameters: np.ndarray, width: int, rng: np.random.Generator
-    ) -> tuple["BuiltIn", np.ndarray]:
+    ) -> tuple[BuiltIn, np.ndarray]:
         """The same function with more units in each layer: nothing that was there listens to the new ones."""
         old = self.architecture.width
         wider, grown = replace(

@@ -135,7 +135,7 @@ class DeepModel:
         weights = self.networks[self.copy_of(region)].weights(jnp.asarray(parameters))
         return self.jets(region, space, weights, points)[:, 0]
 
-    def bind(self, region: int, space: JetSpace, points: np.ndarray) -> "_BoundNetwork":
+    def bind(self, region: int, space: JetSpace, points: np.ndarray) -> _BoundNetwork:
         network = self.networks[self.copy_of(region)]
         return _BoundNetwork(network, space, self.inputs(region, points), self.chain_factors(region, space))
 
@@ -144,23 +144,23 @@ class DeepModel:
         each = [network.describe() for network in self.networks]
         return each[0] | ({"key": [own["key"] for own in each]} if "key" in each[0] else {})
 
-    def _made_of(self, pairs: Iterable[tuple[Network, np.ndarray]]) -> tuple["DeepModel", np.ndarray]:
+    def _made_of(self, pairs: Iterable[tuple[Network, np.ndarray]]) -> tuple[DeepModel, np.ndarray]:
         networks, parameters = zip(*pairs, strict=True)
         return replace(self, networks=networks), np.concatenate(parameters)
 
-    def drawn(self, rng: np.random.Generator) -> tuple["DeepModel", np.ndarray]:
+    def drawn(self, rng: np.random.Generator) -> tuple[DeepModel, np.ndarray]:
         return self._made_of(network.drawn(rng) for network in self.networks)
 
     def widened(
         self, parameters: np.ndarray, width: int, rng: np.random.Generator
-    ) -> tuple["DeepModel", np.ndarray]:
+    ) -> tuple[DeepModel, np.ndarray]:
         network = self.networks[0]
         assert isinstance(network, BuiltIn)
         return self._made_of(
             network.widened(parameters[self.columns(copy)], width, rng) for copy in range(len(self.networks))
         )
 
-    def along_tangent(self, parameters: np.ndarray, step: np.ndarray) -> tuple["DeepModel", np.ndarray]:
+    def along_tangent(self, parameters: np.ndarray, step: np.ndarray) -> tuple[DeepModel, np.ndarray]:
         return self._made_of(
             (Tangent(network), np.r_[parameters[self.columns(copy)], step[self.columns(copy)]])
             for copy, network in enumerate(self.networks)

@@ -20,7 +20,7 @@ class Network(Hashable, Protocol):
         """From one point's inputs to a vector."""
         ...
 
-    def drawn(self, rng: np.random.Generator) -> tuple["Network", np.ndarray]:
+    def drawn(self, rng: np.random.Generator) -> tuple[Network, np.ndarray]:
         """With random parameters. A network that holds random constants is itself drawn anew."""
         ...
 

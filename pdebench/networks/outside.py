@@ -48,7 +48,7 @@ class Outside:
         leaves = [next(trained) if _is_trained(own) else own for own in self.leaves]
         return self.function(jax.tree.unflatten(self.structure, leaves), point)
 
-    def drawn(self, rng: np.random.Generator) -> tuple["Outside", np.ndarray]:
+    def drawn(self, rng: np.random.Generator) -> tuple[Outside, np.ndarray]:
         network = outside_network(self.plug_in, self.inputs, self.outputs, int(rng.integers(2**31)))
         if network.size != self.size:
             raise InputError(f"{self.plug_in.label} must give as many parameters for every key")
@@ -121,7 +121,7 @@ def _check_derivatives(network: Outside, space: JetSpace) -> None:
             )
             shares = (misses / (_MISMATCH * width * slopes + 1e-13 * sizes + 1e-300)).max(axis=2)
             place, which = np.unravel_index(shares.argmax(), shares.shape)
-            ends = inputs[place, axis], inputs[place + 1, axis]
+            ends = inputs.item(place, axis), inputs.item(place + 1, axis)
         if upper and shares.max() > 1:
             raise InputError(
                 f"{label} is not differentiable to order {sum(space.indices[upper[which]])} in its input, "

@@ -29,7 +29,7 @@ class Tangent:
         value, change = jax.jvp(lambda own: self.network.apply(own, point), weights[:1], weights[1:])
         return value + change
 
-    def drawn(self, rng: np.random.Generator) -> tuple["Tangent", np.ndarray]:
+    def drawn(self, rng: np.random.Generator) -> tuple[Tangent, np.ndarray]:
         network, origin = self.network.drawn(rng)
         return Tangent(network), np.r_[origin, 0 * origin]
 

@@ -45,7 +45,7 @@ class Edge:
         point, tangent = self.bent.at(self.t0 + share * (self.t1 - self.t0))
         return point, tangent * (self.t1 - self.t0)
 
-    def reversed(self) -> "Edge":
+    def reversed(self) -> Edge:
         return Edge(self.curve, self.t1, self.t0, self.z1, self.z0, self.bent)
 
 

@@ -59,7 +59,8 @@ class LineTiler:
         corners = np.union1d(self._walls, self._distinct(np.array(cuts[0])[is_new]))
         counts = np.maximum(np.ceil(_FIRST_COUNT * np.diff(corners) / self.extent - 0.01), 2).astype(int)
         return self._tiling(
-            np.unique(np.concatenate(list(map(np.linspace, corners, corners[1:], counts + 1)))), corners
+            np.unique(np.concatenate(list(map(np.linspace, corners, corners[1:], counts + 1, strict=False)))),
+            corners,
         )
 
     def _tiling(self, stops: np.ndarray, corners: np.ndarray) -> Tiling:

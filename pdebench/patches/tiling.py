@@ -63,7 +63,7 @@ class Mortars(NamedTuple):
     bends: np.ndarray  # how far the mortar strays from its chord, as a share of its length
 
     @classmethod
-    def single(cls, count: int) -> "Mortars":
+    def single(cls, count: int) -> Mortars:
         return cls(np.arange(count), np.tile([0.0, 1.0], (count, 1)), np.zeros(count))
 
 

@@ -18,7 +18,7 @@ class Section:
     anchor: np.ndarray
 
     @staticmethod
-    def through_middle(problem: Problem) -> "Section":
+    def through_middle(problem: Problem) -> Section:
         """At the final time. If the middle plane misses the domain, the nearest that does not."""
         lower, upper = problem.bounds()
         section = Section(problem, (lower + upper) / 2)
@@ -30,7 +30,7 @@ class Section:
             section.anchor[: inside.shape[1]] = inside[np.linalg.norm(offsets[:, 2:], axis=1).argmin()]
         return section
 
-    def at_time(self, time: float) -> "Section":
+    def at_time(self, time: float) -> Section:
         return replace(self, anchor=np.append(self.anchor[:-1], time))
 
     @property

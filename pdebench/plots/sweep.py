@@ -129,7 +129,7 @@ def _value_history(axes: Axes, groups: Groups, labels: list[str]) -> None:
 def _number(value: Any) -> float | None:
     try:
         return float(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
 
 

@@ -107,4 +107,4 @@ def _entering(
 
     # The lower terms may add to the count at one wavelength. For short waves they cannot.
     slow, shortest = roots(1), [(own.real > _UNDAMPED * np.abs(own)).sum() for own in roots(_SHORT, _SHORT)]
-    return np.minimum([*map(entering, slow, roots(4) if problem.time else slow)], shortest)
+    return np.minimum([*map(entering, slow, roots(4) if problem.time else slow, strict=True)], shortest)

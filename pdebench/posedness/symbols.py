@@ -20,7 +20,7 @@ class Symbol(NamedTuple):
     orders: np.ndarray  # [derivatives, variables]
 
     @classmethod
-    def of(cls, equations: Equations, terms: Terms, fit: Fit, cloud: Cloud) -> "Symbol":
+    def of(cls, equations: Equations, terms: Terms, fit: Fit, cloud: Cloud) -> Symbol:
         space, problem = equations.space, equations.problem
         slopes = np.zeros((len(cloud), len(terms.residuals), len(problem.unknowns), len(space)))
         for condition, leaf, slope in terms.slopes_at(

@@ -139,7 +139,7 @@ class Problem:
             lower, upper = np.r_[lower, self.time[0]], np.r_[upper, self.time[1]]
         return lower, np.r_[upper[:-1], upper[-1] - (1 - self.share) * (upper[-1] - lower[-1])]
 
-    def shortened(self, share: float) -> "Problem":
+    def shortened(self, share: float) -> Problem:
         """An initial value problem on the first `share` of its span."""
         start = self.bounds()[0][-1]
 

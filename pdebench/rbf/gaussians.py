@@ -25,18 +25,18 @@ class Gaussians:
     unknowns: int
 
     @classmethod
-    def none(cls, equations: Equations) -> "Gaussians":
+    def none(cls, equations: Equations) -> Gaussians:
         problem, count = equations.problem, len(equations.frames)
         centres = [np.empty((0, len(problem.variables)))] * count
         return cls(centres, [np.empty(0)] * count, equations.frames, len(problem.unknowns))
 
-    def with_more(self, region: int, centres: np.ndarray, widths: Any) -> "Gaussians":
+    def with_more(self, region: int, centres: np.ndarray, widths: Any) -> Gaussians:
         all_centres, all_widths = list(self.centres), list(self.widths)
         all_centres[region] = np.vstack([all_centres[region], centres])
         all_widths[region] = np.r_[all_widths[region], np.broadcast_to(widths, len(centres))]
         return replace(self, centres=all_centres, widths=all_widths)
 
-    def plus(self, own: np.ndarray, other: "Gaussians", theirs: np.ndarray) -> tuple["Gaussians", np.ndarray]:
+    def plus(self, own: np.ndarray, other: Gaussians, theirs: np.ndarray) -> tuple[Gaussians, np.ndarray]:
         """The sum of two functions, each given by its Gaussians and its parameters."""
         total, parameters = self, []
         for region in range(len(self.frames)):
@@ -84,7 +84,7 @@ class Gaussians:
                 jets[rows, channel] = table @ parameters.reshape(-1, self.unknowns)
         return jets
 
-    def bind(self, region: int, space: JetSpace, points: np.ndarray) -> "_BoundGaussians":
+    def bind(self, region: int, space: JetSpace, points: np.ndarray) -> _BoundGaussians:
         return _BoundGaussians(self, region, space, points)
 
 

@@ -7,6 +7,7 @@ from typing import BinaryIO, TextIO
 from xml.sax.saxutils import escape
 
 import numpy as np
+lazy from pyevtk.hl import unstructuredGridToVTK
 
 from pdebench.errors import InputError, suggestion
 from pdebench.problems.loci import describe_point
@@ -59,8 +60,6 @@ def write_vtk(
     solution: Solution, path: Path, columns: dict[str, str], nodes: int | None, fixed: dict[str, float]
 ) -> None:
     """The cells of a regular grid that lie wholly in the domain. Time is an axis unless it is fixed."""
-    from pyevtk.hl import unstructuredGridToVTK
-
     if path.suffix != ".vtu":
         raise InputError(f"'{path}': the file's name must end in .vtu")
     free = _free_axes(solution.variables, fixed)

@@ -149,7 +149,7 @@ class RunFolder:
         rows = csv.DictReader(self.history.read_text(encoding="utf-8").splitlines())
         try:
             return [{name: float(cell) if cell else None for name, cell in row.items()} for row in rows]
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise InputError(f"'{self.history}' is damaged; delete it") from None
 
     def write_result(self, result: dict[str, Any]) -> None:

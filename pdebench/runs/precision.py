@@ -3,12 +3,12 @@
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+lazy import jax
+
 from pdebench.problems.source import ProblemSource
 
 
 def double_precision(source: ProblemSource) -> AbstractContextManager[Any]:
     if source.kind == "pde":
         return nullcontext()
-    import jax
-
     return jax.enable_x64(True)

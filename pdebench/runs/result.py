@@ -19,6 +19,8 @@ from pdebench.runs.solution import Solution
 from pdebench.runs.storage import load_tree, save_tree
 from pdebench.training.display import Row
 from pdebench.training.method import State
+lazy from pdebench.plots.canvas import stamped
+lazy from pdebench.plots.run import plot_run
 
 
 @dataclass(repr=False, eq=False)
@@ -92,9 +94,6 @@ class Result:
         if not self.job.settings.plots:
             return
         try:
-            from pdebench.plots.canvas import stamped
-            from pdebench.plots.run import plot_run
-
             folder.plots.mkdir(exist_ok=True)
             with double_precision(self.job.source), stamped("" if self.usable else self.status.upper()):
                 plot_run(folder.plots, self.restored, self.history, self.figures, self.report)

@@ -1,16 +1,15 @@
 """A solution as its users call it: in double precision, whatever JAX's global setting."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy import jax
 
 from pdebench.errors import InputError
 from pdebench.estimates.pointwise import PointErrors
-
-if TYPE_CHECKING:
-    import jax
+lazy from pdebench.runs.differentiable import call_in_double
 
 
 class Solution:
@@ -22,12 +21,8 @@ class Solution:
         self.variables: tuple[str, ...] = tuple(field.problem.variables)
         self.unknowns: tuple[str, ...] = tuple(field.problem.unknowns)
 
-    def __call__(self, points: ArrayLike) -> "jax.Array":
+    def __call__(self, points: ArrayLike) -> jax.Array:
         """[..., variables] to [..., unknowns], as a JAX function: `grad`, `jit` and `vmap` apply."""
-        import jax
-
-        from pdebench.runs.differentiable import call_in_double
-
         is_traced = any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(points))
         array = jax.numpy.asarray(points) if is_traced else np.asarray(points, np.float64)
         return call_in_double(self._field, self._rows(array), (*array.shape[:-1], len(self.unknowns)))

@@ -7,6 +7,8 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+lazy import numpy as np
+
 from pdebench.errors import InputError
 
 
@@ -21,8 +23,6 @@ def write_atomically(path: Path, content: bytes | str) -> None:
 
 def save_tree(path: Path, tree: dict[str, Any]) -> None:
     """An .npz file: `tree` holds the nesting as JSON, in which {"@array": NAME} points to an array."""
-    import numpy as np
-
     arrays: dict[str, Any] = {}
 
     def set_aside(leaf: Any) -> dict[str, str]:
@@ -37,13 +37,11 @@ def save_tree(path: Path, tree: dict[str, Any]) -> None:
 
 
 def load_tree(path: Path) -> dict[str, Any]:
-    import numpy as np
-
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
             return json.loads(
                 arrays["tree"].tobytes(),
                 object_hook=lambda node: arrays[node["@array"]] if "@array" in node else node,
             )
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
+    except ValueError, KeyError, EOFError, zipfile.BadZipFile:
         raise InputError(f"'{path}' is damaged; copy it again, or delete it and resume the run") from None

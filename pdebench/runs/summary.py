@@ -13,6 +13,7 @@ from pdebench.runs.report import Report, blank_report, job_report
 from pdebench.runs.storage import write_atomically
 from pdebench.runs.tables import Cell, Table
 from pdebench.settings import SOLVER_GROUPS
+lazy from pdebench.plots.sweep import plot_sweep
 
 _NO_EFFECT_ON_THE_ROW = ("seed", "plots", "checkpoint_seconds")
 _FORMATS = {"value mean": ".8g", "value": ".8g", "seconds": ".1f"}
@@ -43,8 +44,6 @@ def write_summary(path: Path, runs: list[Run], plots: bool = True) -> Table:
     write_atomically(path / "summary.tex", table.as_latex())
     write_atomically(path / "runs.csv", Table([_run_row(run, varying, path) for run in runs], {}).as_csv())
     if plots and (trained := [run for run in runs if run.folder.solution.exists()]):
-        from pdebench.plots.sweep import plot_sweep
-
         (path / "comparison").mkdir(exist_ok=True)
         plot_sweep(path / "comparison", [_plotted(run, varying) for run in trained])
     return table

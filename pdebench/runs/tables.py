@@ -34,7 +34,7 @@ class Table:
         lines = self._shown()
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         lines.insert(1, ["-" * width for width in widths])
-        return "".join("  ".join(map(str.ljust, line, widths)).rstrip() + "\n" for line in lines)
+        return "".join("  ".join(map(str.ljust, line, widths, strict=True)).rstrip() + "\n" for line in lines)
 
     def as_csv(self) -> str:
         """With every digit."""

@@ -23,7 +23,7 @@ class FirstOrderOptions(Schema):
     steps: PositiveInt | None = None
     batch: PositiveInt | None = None
 
-    def filled(self, **defaults: Any) -> "FirstOrderOptions":
+    def filled(self, **defaults: Any) -> FirstOrderOptions:
         return self.model_copy(update={k: v for k, v in defaults.items() if getattr(self, k) is None})
 
 
@@ -35,7 +35,7 @@ class Optimizer(NamedTuple):
     own: PlugIn | None
 
     @classmethod
-    def of(cls, settings: Settings) -> "Optimizer":
+    def of(cls, settings: Settings) -> Optimizer:
         choice, own = settings.optimizer, plug_in(settings, "optimizer")
         options = validated(FirstOrderOptions, own.runner_options if own else choice.model_extra, "optimizer")
         return cls(None if own else choice.name, options, own)

@@ -6,23 +6,21 @@ damped: where it fails, the caller takes a shorter step of the load or of time.
 
 import math
 from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pdebench.heartbeat import beat
-
-T = TypeVar("T")
 
 _FIRST_CURVATURE = 30.0  # the next step's length over the square of the first's, until two have been seen
 
 
-class Move(NamedTuple, Generic[T]):
+class Move[T](NamedTuple):
     iterate: T
     length: float  # of the step that led to it
     enough: float  # the distance from the root that no longer matters
     remainder: float | None = None  # the next step's length, if the old factor has shown it
 
 
-def newton(
+def newton[T](
     step: Callable[[T], Move[T] | None], start: T, most_steps: int, most_rises: int
 ) -> tuple[T, float] | None:
     """The last iterate and its likely distance from the root, or None if the steps do not shrink.

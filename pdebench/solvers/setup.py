@@ -31,7 +31,7 @@ class Setup:
     _assessor: Callable[[], Assessor]
 
     @classmethod
-    def create(cls, equations: Equations, settings: Settings) -> "Setup":
+    def create(cls, equations: Equations, settings: Settings) -> Setup:
         singularities = cache(partial(find_singularities, equations.problem))
         own = plug_in(settings, "sampler")
         options = validated(
@@ -53,13 +53,13 @@ class Setup:
     def assessor(self) -> Assessor:
         return self._assessor()
 
-    def with_defaults(self) -> "Setup":
+    def with_defaults(self) -> Setup:
         """With the default points, weights and stopping, whatever the settings ask for."""
         sampler = Sampler(self.equations, self.singularities, "adaptive", SamplerOptions())
         weighting = Weighting(self.equations, self.singularities)
         return replace(self, tol=None, sampler=sampler, weighting=weighting)
 
-    def for_problem(self, problem: Problem) -> "Setup":
+    def for_problem(self, problem: Problem) -> Setup:
         equations = Equations(problem, self.equations.ansatz)
         assessor = _lazy_assessor(equations, self.singularities, self.seed)
         return replace(self, equations=equations, _assessor=assessor).with_defaults()

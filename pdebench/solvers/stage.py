@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -41,10 +41,7 @@ class Summary:
     by_patch: np.ndarray | None = None  # the relative error on each steady patch
 
 
-S = TypeVar("S", bound=StageState)
-
-
-class Stage(ABC, Generic[S]):
+class Stage[S: StageState](ABC):
     name: ClassVar[str]
     state_type: type[S]
 

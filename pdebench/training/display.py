@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+lazy from rich.console import Console
+
 SECONDS_BETWEEN_LOG_LINES = 2.0
 
 Row = dict[str, float | None]
@@ -29,8 +31,6 @@ def progress_display(visible: bool) -> Iterator[Callable[[Row], None]]:
     if not visible:
         yield lambda row: None
     elif sys.stderr.isatty():
-        from rich.console import Console
-
         with Console(stderr=True).status("compiling", refresh_per_second=4) as status:
             yield lambda row: status.update(describe_row(row))
     else:

@@ -52,7 +52,9 @@ def test_bounds_hold_every_value(text, seed):
     expression, rng = formula(text), np.random.default_rng(seed)
     low, width = rng.uniform(-3, 3, (2, 50)), 10 ** rng.uniform(-3, 0.5, (2, 50))
     with np.errstate(all="ignore"):
-        bounds = Bounds(dict(zip((X, Y), map(Interval, low, low + width), strict=True)), walk([expression]))
+        bounds = Bounds(
+            dict(zip((X, Y), map(Interval, low, low + width, strict=True), strict=True)), walk([expression])
+        )
         least, most = bounds(expression)
         for _ in range(8):
             at = dict(zip((X, Y), low + width * rng.random((2, 50)), strict=True))

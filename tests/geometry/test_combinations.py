@@ -66,7 +66,7 @@ lattice_boxes = st.lists(st.tuples(st.integers(0, 2), st.integers(1, 2)), min_si
 def voxels(spec):
     if spec["shape"] == "box":
         filled = np.zeros((4, 4, 4), bool)
-        filled[tuple(map(slice, spec["lower"], spec["upper"]))] = True
+        filled[tuple(map(slice, spec["lower"], spec["upper"], strict=True))] = True
         return filled
     first, second = map(voxels, spec["of"])
     return {"union": first | second, "intersection": first & second, "difference": first & ~second}[

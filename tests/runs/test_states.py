@@ -25,8 +25,8 @@ class Node:
     values: np.ndarray
     pairs: dict[int, Pair]
     edge: tuple[str, Described]
-    children: list["Node"] = field(default_factory=list)
-    parent: "Node | None" = None
+    children: list[Node] = field(default_factory=list)
+    parent: Node | None = None
     is_done: bool = False
 
 

@@ -24,10 +24,10 @@ class Table(NamedTuple):
     known: list[Any]
 
     @classmethod
-    def of(cls, block: Block) -> "Table":
+    def of(cls, block: Block) -> Table:
         return cls(block.points, block.weights.T, list(block.known.values()))
 
-    def filled(self, multiple: int) -> "Table":
+    def filled(self, multiple: int) -> Table:
         """With points of weight zero, up to a multiple of this number."""
         count = len(self.points)
         rows = np.arange(count + -count % multiple)

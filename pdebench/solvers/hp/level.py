@@ -46,7 +46,7 @@ class Level:
         likely = _SAFETY * self.effectivity * (own.total() + own.rounding)
         return max(likely, self.change / _MOST_GAIN) + self.remainder
 
-    def calibrated(self, coarser: "Level") -> "Level":
+    def calibrated(self, coarser: Level) -> Level:
         """The distance between the two is the part of the coarser one's error that was removed."""
         before, now = (own.indicators.total() + own.indicators.rounding for own in (coarser, self))
         seen = max(self.change - coarser.remainder, 0) / max(before - now, before / 2)

@@ -8,7 +8,7 @@ import numpy as np
 from pdebench.assembly.formulation import Formulation, Interior
 from pdebench.assembly.sizes import Sizes, patch_sizes
 from pdebench.bases.piecewise import PiecewiseModel
-from pdebench.parallel import Item, Result, mapped
+from pdebench.parallel import mapped
 from pdebench.patches.tiling import Tiling
 
 # Where a velocity jumps, the pressure is not square-integrable. It counts less on patches below this size.
@@ -30,7 +30,9 @@ class Space:
         )
         self.seams = [*formulation.seams(tiling, degrees), *formulation.points(tiling, self.model)]
 
-    def mapped(self, function: Callable[[Item], Result], batches: Iterable[Item]) -> list[Result]:
+    def mapped[Item, Result](
+        self, function: Callable[[Item], Result], batches: Iterable[Item]
+    ) -> list[Result]:
         return mapped(function, batches, is_large=len(self) * self.formulation.unknowns**2 > _WORTH_THREADS)
 
     def __len__(self) -> int:

@@ -143,7 +143,7 @@ class March:
         )
         return Try(solved if is_good else None, cells, duration, work)
 
-    def _solved(self, model: SlabModel, units: Units, before: Fit | None) -> tuple[Slab, "_Iterate", float]:
+    def _solved(self, model: SlabModel, units: Units, before: Fit | None) -> tuple[Slab, _Iterate, float]:
         slab = Slab(self.line, model, units, before)
         return slab, *_newton(slab, self._guess(slab, before), 10**-self.digits)
 

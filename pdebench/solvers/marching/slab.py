@@ -41,7 +41,7 @@ def stencil_of(degrees: tuple[int, int], space: JetSpace) -> Stencil:
     products = [across[a][:, :, None] * along[b][:, None] for a, b in space.indices]
     table = np.stack(products, axis=1).reshape(len(points), len(space), -1)
     ends = np.cumsum([0, *(grid.size // 2 for grid in grids)]).tolist()
-    inside, left, right, bottom = map(slice, ends, ends[1:])
+    inside, left, right, bottom = map(slice, ends, ends[1:], strict=False)
     values = table[inside, 0]  # its columns are orthogonal
     return Stencil(points, table, inside, left, right, bottom, values / (values**2).sum(axis=0))
 

@@ -6,7 +6,6 @@ A basis on a box is a frame on a smaller region, and oversampling with a small r
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
@@ -51,9 +50,6 @@ class SpectralState(StageState):
     clouds: list[Cloud] = field(default_factory=list)
     has_layers: bool = False
     can_grow: bool = True
-
-
-S = TypeVar("S", bound=SpectralState)
 
 
 class SpectralStage(Stage[SpectralState]):
@@ -111,7 +107,7 @@ class SpectralStage(Stage[SpectralState]):
         is_early = equations.is_linear and len(state.residuals) <= _SOLVES_BEFORE_LAYERS
         return is_early and any(self._setup.singularities(region).layers for region in equations.regions)
 
-    def advance(self, state: S) -> S:
+    def advance[S: SpectralState](self, state: S) -> S:
         setup, equations, fit = self._setup, self._setup.equations, state.fit
         clouds = self._clouds(state)
         system = setup.weighting.system(clouds, fit)
@@ -157,7 +153,7 @@ class SpectralStage(Stage[SpectralState]):
             return replace(state, oversampling=1.4 * state.oversampling, next_gigaflops=1.4 * cost)
         return self._with_units(self._grown(state, system, solved), estimate)
 
-    def _grown(self, state: S, system: System, solved: Solved) -> S:
+    def _grown[S: SpectralState](self, state: S, system: System, solved: Solved) -> S:
         """With the basis for the next level."""
         setup, fit, old, residuals = self._setup, state.fit, state.fit.model, state.residuals
         assert isinstance(old, SpectralModel) and solved.factor
@@ -180,7 +176,7 @@ class SpectralStage(Stage[SpectralState]):
         growth, larger = model.size / old.size, Fit(model, old.carried_to(model, fit.parameters), fit.units)
         return replace(state, fit=larger, can_grow=growth > 1.01, next_gigaflops=cost * growth**3)
 
-    def _with_units(self, state: S, estimate: ErrorEstimate) -> S:
+    def _with_units[S: SpectralState](self, state: S, estimate: ErrorEstimate) -> S:
         """A pilot that could not resolve the solution may have mistaken its size."""
         assert state.best
         assessor = self._setup.assessor
