@@ -14,8 +14,5 @@ def report_span(event: str, start_time: float, end_time: float, **details: str |
 
 @contextmanager
 def timed(listener: Callable[[float, float], None]) -> Iterator[None]:
-    token = _listener.set(listener)
-    try:
+    with _listener.set(listener):
         yield
-    finally:
-        _listener.reset(token)

@@ -57,10 +57,10 @@ def spawn(tmp_path):
     """Start `pdebench WORDS` as a process in an empty folder. It does not outlive the test."""
     started = []
 
-    def start(*words):
+    def start(*words, **options):
         arguments = [sys.executable, "-m", "pdebench", *map(str, words)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        started.append(subprocess.Popen(arguments, cwd=tmp_path, text=True, **pipes))
+        started.append(subprocess.Popen(arguments, cwd=tmp_path, text=True, **pipes | options))
         return started[-1]
 
     yield start

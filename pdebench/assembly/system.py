@@ -156,6 +156,7 @@ class System:
             for block, condition, points in pieces
         ]
         ends = np.cumsum([0, *map(len, rows)])
+        beat(8 * ends[-1] * (columns.stop - columns.start))
         # Adding to np.zeros would fault every page twice, which takes four times as long.
         values = np.full((ends[-1], columns.stop - columns.start), 0.0)
         for piece, start, end in zip(pieces, ends, ends[1:], strict=False):

@@ -4,12 +4,13 @@ from typing import Any, Literal
 
 from pydantic import Field, NonNegativeFloat, field_validator
 
-from pdebench.schema import Schema
+from pdebench.problems.keys import Formulas
+from pdebench.schema import FileSchema, Schema
 
 MAX_DIMENSION = 10_000
 
 
-class Reference(Schema):
+class Reference(FileSchema):
     """A known u(0, start), for the file's own settings amended by `when`."""
 
     when: dict[str, Any] = {}
@@ -22,14 +23,14 @@ class Exact(Schema):
     u: Any
 
 
-class Document(Schema):
+class Document(FileSchema):
     """Whatever is typed Any is a formula, which the formula language checks."""
 
     kind: Literal["bsde"]
     description: str = ""
     dimension: int = Field(ge=1, le=MAX_DIMENSION)
     time: tuple[Any, Any]
-    define: dict[str, Any] = {}
+    define: Formulas = {}
     start: Any
     drift: Any = 0
     diffusion: Any

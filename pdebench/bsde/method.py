@@ -31,7 +31,7 @@ _FIRST_LOOK = 2048  # paths, for an answer that is wanted before the audit
 def _in_working_precision(function: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(function)
     def wrapped(self: BsdeMethod, *arguments: Any) -> Any:
-        with jax.enable_x64(self.network.scales.double), np.errstate(all="ignore"):
+        with self.network.scales.precision(), np.errstate(all="ignore"):
             return function(self, *arguments)
 
     return wrapped

@@ -1,5 +1,7 @@
 """A few paths without a network: they check the formulas where they will be used, and give the scales."""
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple
 
 import jax
@@ -21,6 +23,16 @@ class Scales(NamedTuple):
     stiffness: float  # the drift's Lipschitz constant times the duration
     double: bool  # single precision does not resolve the problem
 
+    def precision(self) -> AbstractContextManager[None]:
+        return _precision(self.double)
+
+
+@contextmanager
+def _precision(double: bool) -> Iterator[None]:
+    """A GPU would multiply single precision as TF32, whose three digits the error estimate does not count."""
+    with jax.enable_x64(double), jax.default_matmul_precision("highest"):
+        yield
+
 
 class Paths(NamedTuple):
     """Each has the axes [path, time, ...]."""
@@ -41,7 +53,7 @@ def run_pilot(problem: BsdeProblem, stepper: Stepper) -> tuple[Scales, Paths]:
         if finite and (stiffness < steps or stepper.order > 1):
             break
     _require_finite(problem, paths)
-    with jax.enable_x64(False):
+    with _precision(False):
         single = _simulate(problem, stepper, codes)
     calm, ends, values = paths.states[0, -1], paths.states[1:, -1], paths.values[1:]
     deviation = float(values.std(axis=0).max())

@@ -49,6 +49,6 @@ class BsdeSolution:
             gradient = self.network.guess(weights, t, x, None).gradient
             return gradient, self.problem.to_z(t, x, gradient), jnp.asarray(self.problem.variance(t, x))
 
-        with jax.enable_x64(self.network.scales.double):
+        with self.network.scales.precision():
             parts = jax.jit(jax.vmap(at, (None, None, 0)))(self.weights, float(t), np.asarray(points, float))
         return [np.asarray(part, float) for part in parts]

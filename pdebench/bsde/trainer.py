@@ -12,6 +12,8 @@ from pdebench.bsde.network import Network, Weights
 from pdebench.bsde.noise import normals, random_codes
 from pdebench.devices import spread
 from pdebench.errors import InputError
+from pdebench.heartbeat import beat
+from pdebench.memory import require_memory
 from pdebench.settings import Settings
 from pdebench.solvers.first_order import Optimizer, pack_state, unpack_state
 from pdebench.training.method import State
@@ -38,6 +40,7 @@ class Trainer:
                 f"optimizer.batch: {self.batch} paths of {network.steps} steps hold {numbers:,} numbers, "
                 f"over the limit of {MAX_NUMBERS_IN_BATCH:,}; lower it or sampler.steps"
             )
+        require_memory(16 * numbers, f"{self.batch} paths of {network.steps} steps", "lower optimizer.batch")
         self.optimizer = optimizer.transformation(options, self._first_weights()["trained"])
         self._step = jax.jit(self._gradient_step, donate_argnums=(0, 1))
 
@@ -66,6 +69,7 @@ class Trainer:
         last = first + min(affordable, math.ceil(self.iterations / _HISTORY_ROWS), self.remaining(state))
         shape, rows = (state["steps"], self.batch // (1 + self.antithetic), network.problem.dimension), []
         for iteration in range(first, last):
+            beat()
             rng = np.random.default_rng([self.seed, 1, iteration])
             weights, moments, row = self._step(
                 weights, moments, spread(random_codes(rng, *shape), axis=1), spread(rng.random(self.batch))

@@ -2,9 +2,11 @@
 
 from argparse import Namespace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from pdebench.configuration.catalog import GROUPS, descriptions
-from pdebench.errors import InputError, suggestion
+from pdebench.errors import InputError, noting, suggestion
+from pdebench.files import SharedFolder
 lazy from pdebench.cli.overrides import read_request
 lazy from pdebench.configuration.compose import job_of
 lazy from pdebench.plots.check import plot_problem
@@ -31,13 +33,15 @@ def check(command: Namespace) -> int:
         job, folder = job_of(config, request), Path(config.hydra.runtime.output_dir)
 
     with double_precision(job.source):
-        problem = methods.build_problem(job.source)
-        print(methods.describe_problem(problem), flush=True)
+        with noting() as notes:
+            problem = methods.build_problem(job.source)
+        print(methods.describe_problem(problem), *(f"note: {text}" for text in notes), sep="\n", flush=True)
         # The picture comes before the checks: it is most useful when one of them fails.
         if job.settings.plots and job.source.kind == "pde":
-            folder.mkdir(parents=True, exist_ok=True)
-            plot_problem(problem, folder / "geometry.png")
-            print(f"Geometry and normals: {folder / 'geometry.png'}", flush=True)
+            with TemporaryDirectory() as drafts:
+                plot_problem(problem, draft := Path(drafts, "geometry.png"))
+                picture = SharedFolder(folder).write(draft.name, draft.read_bytes())
+            print(f"Geometry and normals: {picture}", flush=True)
         methods.check_problem(problem)
         methods.method_module(job.settings).create(problem, job.settings)
     print("No fault found.")

@@ -1,4 +1,4 @@
-"""Tab completion. Hydra supplies each shell's hook, which calls back with the line typed so far."""
+"""Tab completion. Each shell's hook calls back with the line typed so far."""
 
 import os
 import shlex
@@ -14,14 +14,25 @@ from pdebench.configuration.request import Request
 from pdebench.errors import InputError
 
 _SHELLS, _ACTIONS = ("bash", "zsh", "fish"), ("install", "uninstall", "query")
+# Hydra's hook for bash takes = out of the word breaks of every program. zsh and fish use Hydra's.
+_FOR_BASH = {
+    "install": "complete -o default -o nospace -C 'pdebench -sc query=bash --' pdebench",
+    "uninstall": "complete -r pdebench",
+}
 
 
-def complete(word: str) -> int:
+def complete(word: str, from_bash: list[str]) -> int:
     action, _, shell = word.partition("=")
     if action not in _ACTIONS or shell not in _SHELLS:
         raise InputError(f"-sc {word}: write install=SHELL or uninstall=SHELL, with {', '.join(_SHELLS)}")
     if action == "query":
-        print("\n".join(completions(os.environ.get("COMP_LINE", ""))))
+        line = os.environ.get("COMP_LINE", "")
+        if from_bash:  # the command, the part of the word that bash will replace, and the word before
+            line = line[: int(os.environ["COMP_POINT"])]
+        kept = len(line.rpartition(" ")[2]) - len(from_bash[1]) if from_bash else 0
+        print(*(option[kept:] for option in completions(line)), sep="\n")
+    elif shell == "bash":
+        print(_FOR_BASH[action])
     else:
         with Request().session() as session:
             session.main([word], flags=["--shell-completion"])

@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from pdebench.errors import InputError, located
+from pdebench.errors import InputError, located, noting
 from pdebench.runs.export import named_columns, write_csv, write_vtk
 from pdebench.runs.folder import RunFolder
 from pdebench.runs.result import load_result
@@ -13,10 +13,10 @@ from pdebench.runs.solution import Solution
 def evaluate(command: Namespace) -> int:
     solution, status = _load(command)
     columns = named_columns(solution, command.formulas)
-    with command.points.open("rb") as points, located(str(command.points)):
+    with command.points.open("rb") as points, noting() as notes, located(str(command.points)):
         warnings = write_csv(solution, points, columns, sys.stdout)
     sys.stdout.flush()
-    for warning in warnings:
+    for warning in notes + warnings:
         print(f"pdebench: warning: {warning}", file=sys.stderr)
     return status
 

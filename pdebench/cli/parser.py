@@ -100,7 +100,6 @@ def _command_parser(name: str) -> ArgumentParser:
         parser.add_argument("folder", type=Path, metavar="RUN", help="a run's folder")
     if name == "resume":
         _add_overrides(parser)
-        parser.add_argument("--references", type=Path, help=SUPPRESS)  # a sweep gives it to its jobs
         parser.set_defaults(handler="run:resume")
     elif name == "eval":
         parser.add_argument("points", type=Path, metavar="POINTS.csv", help="a column for each coordinate")

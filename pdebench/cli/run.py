@@ -3,6 +3,7 @@
 import os
 import sys
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from hydra.types import RunMode
@@ -16,17 +17,18 @@ from pdebench.configuration.job import Job
 from pdebench.configuration.request import Request
 from pdebench.configuration.session import Session, quoted
 from pdebench.errors import InputError
-from pdebench.runs.folder import FolderTaken, RunFolder, runs_below
+from pdebench.runs.folder import RunFolder
+from pdebench.runs.locks import FolderTaken
 from pdebench.runs.report import Report, is_usable, objective, report_text
 from pdebench.training.signals import STOP_SIGNALS
 from pdebench.yaml_text import dump_yaml
-lazy from pdebench.cli.sweep import resume_sweep, start_sweep
+lazy from pdebench.cli.sweep import is_sweep, resume_sweep, start_sweep
 lazy from pdebench.runs import solving  # bad settings need not wait for the solver to load
 
 
 def run(command: Namespace) -> int:
     if command.shell_completion:
-        return complete(command.shell_completion)
+        return complete(command.shell_completion, command.overrides)
     request = read_request(command)
     with request.session() as session:
         if flags := _questions_for_hydra(command):
@@ -37,7 +39,7 @@ def run(command: Namespace) -> int:
             print(dump_yaml(job_of(config, request).resolved()), end="")
             return 0
         if command.multirun or config.hydra.mode == RunMode.MULTIRUN:
-            return start_sweep(session, request, config)
+            return start_sweep(command, session, request, config)
         request.single()
         return _run_one(session, request, config, command.started)
 
@@ -74,14 +76,14 @@ def _run_one(session: Session, request: Request, config: DictConfig, started: fl
 
 def resume(command: Namespace) -> int:
     folder = RunFolder(command.folder)
-    if not folder.config.exists() and any(run.config.exists() for run in runs_below(folder.path)):
+    if not folder.config.exists() and is_sweep(folder.path):
         return resume_sweep(command)
     for word in filter(is_for_hydra, command.overrides):
         raise InputError(f"{word}: one run resumes in this process and in its own folder")
     changes = read_changes(command.overrides)
     _announce(amended(folder.open_job(command.trust), changes), folder)
 
-    controls = solving.Controls(True, STOP_SIGNALS, command.started, command.trust, command.references)
+    controls = replace(solving.Controls(True, STOP_SIGNALS, command.started, command.trust), **command.given)
     return _conclude(solving.resume(folder, changes, controls).report, folder)
 
 

@@ -1,9 +1,7 @@
 """Whether a model and its points will fit in the memory that is free."""
 
-import psutil
-
 from pdebench.assembly.system import HELD_ENTRIES
-from pdebench.errors import InputError
+from pdebench.memory import require_memory
 from pdebench.solvers.setup import Setup
 
 
@@ -13,10 +11,8 @@ def check_memory(setup: Setup, parameters: int, key: str, units: int = 0, held: 
     points = sum(setup.sampler.counts([1000 if units else 2 * parameters] * len(equations.regions)))
     for_each_point = 40 + 8 * len(equations.space) * (units or len(equations.problem.unknowns))
     matrices = held * parameters if held else 3 * parameters**2 + min(points * parameters, HELD_ENTRIES)
-    needed, available = 8 * (points * for_each_point + matrices), psutil.virtual_memory().available
-    if needed > available:
-        raise InputError(
-            f"{points:,} points and {parameters:,} parameters need about {needed / 1e9:,.1f} GB of memory, "
-            f"and {available / 1e9:.1f} GB are free; lower {key} or the sampler's counts, such as "
-            "sampler.interior"
-        )
+    require_memory(
+        8 * (points * for_each_point + matrices),
+        f"{points:,} points and {parameters:,} parameters",
+        f"lower {key} or the sampler's counts, such as sampler.interior",
+    )

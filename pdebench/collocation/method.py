@@ -184,9 +184,9 @@ class Collocation:
 
     def _audited(self, state: CollocationState, *names: str) -> CollocationState:
         found = {
-            name: audit(self._setup, own.best, own.tiling)
+            name: audit(self._setup, best, state.states[name].tiling)
             for name in names
-            if name not in state.findings and (own := state.states[name]).best
+            if name not in state.findings and (best := state.states[name].best)
         }
         return replace(state, findings=state.findings | found)
 

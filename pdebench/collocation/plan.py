@@ -23,6 +23,7 @@ lazy from pdebench.collocation.deep_plan import deep_stage  # the linear bases d
 
 # Without `tol`, the estimates above which patches start, and a network, which takes minutes.
 _GOOD_ENOUGH, _POOR, _POOR_IN_MANY = 1e-11, 1e-9, 1e-7  # with more than three variables it gains less
+_FIRST_BASIS = 500  # about; each larger one is checked when its turn comes
 
 
 class AutoOptions(Schema):
@@ -35,13 +36,13 @@ def plan_stages(setup: Setup, settings: Settings, own: PlugIn | None) -> list[St
     """Under `auto`: the global basis while it converges fast, then patches, or a network where none apply."""
     network, is_lm = settings.network, settings.optimizer.built_in == "lm"
     if own or network.name not in ("auto", "spectral", "patches"):
-        return [_deep(setup, settings, own)]
+        return [deep_stage(setup, settings, own, is_first=True)]
     # Whoever names an activation or another optimizer wants to see a network trained with it.
     wants_network = bool(settings.activation) or not is_lm
     if network.name == "auto":
         options = network.options(AutoOptions, "network")
         if wants_network:
-            return [_deep(setup, settings)]
+            return [deep_stage(setup, settings, None, is_first=True)]
         if options.patches and not _obstacle(setup.equations):
             patches = _patches(setup, settings, options.patches)
             if setup.equations.problem.is_intricate:
@@ -49,7 +50,7 @@ def plan_stages(setup: Setup, settings: Settings, own: PlugIn | None) -> list[St
             return [_spectral(setup, settings, options.spectral, impatient=True), patches]
         return [
             _spectral(setup, settings, options.spectral),
-            _deep(setup, settings),
+            deep_stage(setup, settings, None, is_first=False),
         ]
     if wants_network:
         raise InputError(
@@ -88,11 +89,7 @@ def _patches(setup: Setup, settings: Settings, options: PatchOptions) -> Stage:
 
 
 def _spectral(setup: Setup, settings: Settings, options: SpectralOptions, impatient: bool = False) -> Stage:
-    check_memory(setup, options.most_parameters, "network.most_parameters")
+    check_memory(setup, min(options.most_parameters, _FIRST_BASIS), "network.most_parameters")
     return WithContinuation(
         setup, options, settings.optimizer.options(LmOptions, "optimizer").steps, impatient
     )
-
-
-def _deep(setup: Setup, settings: Settings, own: PlugIn | None = None) -> Stage:
-    return deep_stage(setup, settings, own)

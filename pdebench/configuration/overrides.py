@@ -48,7 +48,7 @@ def _apply(node: Any, before: Any, key: str, value: Any) -> None:
     steps = steps_of(key)
     for depth, step in enumerate(steps):
         place = ".".join(steps[:depth])
-        slot: int | str = step
+        slot: Any = step  # an index in a list
         if isinstance(node, list):
             if not (step.isdecimal() and int(step) < len(node)):
                 raise InputError(f"{key}: '{place}' is a list; use an index from 0 to {len(node) - 1}")

@@ -2,6 +2,7 @@
 
 import stat
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from pdebench.yaml_text import parse_yaml
 
 MAX_PROBLEM_BYTES = 1_000_000
 MAX_DATA_BYTES = 200_000_000
+_parsed = lru_cache(maxsize=16)(parse_yaml)  # every composition looks at the file; none changes the result
 
 ProblemSpec = str | PathLike[str] | Mapping[str, Any] | ProblemSource
 
@@ -57,7 +59,7 @@ def as_written(problem: ProblemSpec, folders: Sequence[Path] = ()) -> tuple[Prob
         )
     text = read_file(path, MAX_PROBLEM_BYTES)
     with located(label):
-        document = parse_yaml(text)
+        document = _parsed(text)
         if not isinstance(document, dict):
             raise InputError(f"expected keys such as 'domain:' and 'equations:', but got {document!r:.80}")
     return ProblemSource(label, document), path.parent

@@ -3,6 +3,7 @@
 A file that Hydra read could run code through `hydra.callbacks`, or read the environment by interpolation.
 """
 
+import builtins
 import json
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ from pdebench.configuration.catalog import conf_folder, read_conf
 from pdebench.configuration.problem_files import as_written
 from pdebench.configuration.suiting import suited_files
 from pdebench.errors import InputError
+from pdebench.problems.keys import MAX_ENTRIES
 from pdebench.problems.source import ProblemSource
 from pdebench.settings import SOLVER_GROUPS
 
@@ -43,7 +45,7 @@ class Served(ConfigSource):
         fixed = (_BASE, *(f"{group}/{OWN}" for group in SOLVER_GROUPS))
         return config_path in fixed or config_path.startswith(("problem/", "suited/"))
 
-    def list(self, config_path: str, results_filter: ObjectType | None) -> list[str]:
+    def list(self, config_path: str, results_filter: ObjectType | None) -> builtins.list[str]:
         return []
 
     def load_config(self, config_path: str) -> ConfigResult:
@@ -92,7 +94,7 @@ def outline(problem: ProblemSource) -> dict[str, Any]:
         return {
             key: pruned(own) if isinstance(own, dict) else own
             for key, own in mapping.items()
-            if key.isidentifier() and (isinstance(own, dict) or _is_plain(own))
+            if key.isidentifier() and (len(own) <= MAX_ENTRIES if isinstance(own, dict) else _is_plain(own))
         }
 
     name = "".join(c if c.isalnum() or c in ".-" else "_" for c in Path(problem.label).stem)

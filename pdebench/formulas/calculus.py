@@ -39,7 +39,7 @@ def derivative(expression: Expr, leaf: Expr) -> Expr:
     """The derivative in a symbol, on which fields depend too, or the partial derivative in a field."""
     nodes = walk([expression])
     if len(nodes) > MAX_NODES:
-        raise InputError(f"a derivative has over {MAX_NODES} terms; lower its order or simplify the formula")
+        raise InputError(f"a derivative has over {MAX_NODES:,} terms; lower its order, or simplify it")
     slopes: dict[Expr, Expr] = {}
     for node in nodes:
         inner = [slopes[argument] for argument in node.arguments]

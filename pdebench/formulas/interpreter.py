@@ -11,6 +11,7 @@ import numpy as np
 from pdebench.errors import InputError, located, suggestion
 from pdebench.formulas.syntax import Call, Formula, Tree, canonical_name, parse
 
+MAX_CHAIN = 140  # of definitions, each using the next; about as many fit on Python's stack
 CONSTANTS = {"pi": math.pi, "e": math.e}
 _UNARY = "sin cos tan asin acos atan sinh cosh tanh asinh exp log log10 sqrt abs sign floor erf erfc"
 
@@ -54,6 +55,10 @@ class Interpreter(ABC):
     def _literal(self, number: float) -> Any:
         return number
 
+    def _afford(self, operations: int) -> None:
+        """Called before so many operations on entries. An array library takes them as one."""
+        return
+
     def value(self, formula: Formula) -> Any:
         return self.value_of_tree(parse(formula))
 
@@ -61,7 +66,9 @@ class Interpreter(ABC):
         try:
             return self._evaluate(tree)
         except RecursionError:
-            raise InputError("the definitions refer to one another too deeply; merge some") from None
+            raise InputError(
+                f"the definitions refer to one another too deeply, the limit being {MAX_CHAIN}; merge some"
+            ) from None
 
     def number(self, formula: Formula) -> float:
         value = self.value(formula)
@@ -90,6 +97,8 @@ class Interpreter(ABC):
             circle = " -> ".join([*self._open[self._open.index(name) :], name])
             raise InputError(f"the definitions go round in a circle: {circle}")
         if name not in self._defined:
+            if len(self._open) == MAX_CHAIN:
+                raise RecursionError
             self._open.append(name)
             try:
                 with located(f"define.{name}"):
@@ -149,7 +158,7 @@ class Interpreter(ABC):
             "mean": (lambda a: self._reduce("add", a) / math.prod(shape_of(a)), 1, 1),
             "norm": (lambda a: apply("sqrt", self._reduce("add", self._operate("multiply", a, a))), 1, 1),
             "dot": (self._dot, 2, 2),
-            "outer": (lambda a, b: self.xp.outer(self._of_rank(1, a), self._of_rank(1, b)), 2, 2),
+            "outer": (self._outer, 2, 2),
             "diag": (self._diagonal, 1, 1),
             "transpose": (lambda a: self._of_rank(2, a).T, 1, 1),
             "trace": (lambda a: self._reduce("add", self.xp.diagonal(self._of_rank(2, a))), 1, 1),
@@ -166,6 +175,9 @@ class Interpreter(ABC):
             raise InputError(f"expected {wanted}, but got {describe_shape(shape_of(value))}")
         return value
 
+    def _outer(self, a: Any, b: Any) -> Any:
+        return self._operate("multiply", self._of_rank(1, a)[:, None], self._of_rank(1, b))
+
     def _diagonal(self, vector: Any) -> Any:
         return self._operate("multiply", np.eye(len(self._of_rank(1, vector))), vector[:, None])
 
@@ -173,12 +185,14 @@ class Interpreter(ABC):
         left, right = shape_of(a), shape_of(b)
         if left[-1:] != right[:1]:
             raise InputError(f"cannot multiply {describe_shape(left)} by {describe_shape(right)}")
+        self._afford(2 * math.prod(left + right[1:]))
         return self.xp.dot(a, b) if left else self._operate("multiply", a, b)
 
     def _vector(self, items: list[Any]) -> Any:
         shapes = {shape_of(item) for item in items}
         if len(shapes) != 1 or len(shapes.pop()) > 1:
             raise InputError("a vector holds one or more scalars, and a matrix holds rows of equal length")
+        self._afford(len(items) * math.prod(shape_of(items[0])))
         return self.xp.array(items)
 
     def _index(self, array: Any, index: Any) -> Any:

@@ -1,16 +1,17 @@
 """Formulas as symbolic expressions in coordinates, unknowns and their derivatives."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from typing import Any
 
 import numpy as np
 
 from pdebench.errors import InputError
-from pdebench.formulas.calculus import derivative
+from pdebench.formulas.calculus import MAX_NODES, derivative
 from pdebench.formulas.interpreter import Function, Interpreter, describe_shape, shape_of
-from pdebench.formulas.symbolic import Expr, apply, constant, leaves, normal, symbol
-from pdebench.formulas.syntax import Call, Formula, canonical_name
+from pdebench.formulas.symbolic import Expr, apply, constant, leaves, normal, symbol, walk
+from pdebench.formulas.syntax import Call, Formula, Tree, canonical_name
 
 MAX_ORDER = 8
 Guard = Callable[[Expr, Expr], None]  # refuses to have an expression differentiated in a variable
@@ -32,6 +33,7 @@ class SymbolicScope(Interpreter):
     ) -> None:
         self._guard, self.coordinates = guard, tuple(map(canonical_name, coordinates))
         self._space = [symbol(name) for name in self.coordinates]
+        self._spent = 0  # operations, on the formula at hand
         super().__init__(definitions, {axis.payload: axis for axis in self._space} | dict(variables or {}))
 
     def with_variables(self, **variables: Any) -> SymbolicScope:
@@ -49,16 +51,37 @@ class SymbolicScope(Interpreter):
 
     def mixed_derivative(self, expression: Expr, orders: Sequence[int], names: Sequence[str]) -> Expr:
         steps = [symbol(name) for name, order in zip(names, orders, strict=True) for _ in range(order)]
+        self._spent = 0
         return reduce(self._differentiate, steps, expression)
+
+    def value_of_tree(self, tree: Tree) -> Any:
+        if self._guard:  # it searches the whole domain, which a formula past the limit must not wait for
+            self._unguarded.value_of_tree(tree)
+        self._spent = 0
+        return super().value_of_tree(tree)
+
+    @cached_property
+    def _unguarded(self) -> SymbolicScope:
+        return SymbolicScope(self.definitions, self.coordinates, self.variables)
+
+    def _afford(self, operations: int) -> None:
+        self._spent += operations
+        if self._spent > MAX_NODES:
+            raise InputError(
+                f"the formula takes over {MAX_NODES:,} operations, with its vectors and derivatives written "
+                "out; simplify it"
+            )
 
     def _literal(self, number: float) -> Expr:
         return constant(number)
 
     def _operate(self, operation: str, *arguments: Any) -> Any:
+        self._afford(math.prod(np.broadcast_shapes(*map(shape_of, arguments))))
         with np.errstate(all="ignore"):
             return _each(partial(apply, operation), *arguments)
 
     def _reduce(self, operation: str, array: Any) -> Expr:
+        self._afford(np.size(array))
         return reduce(partial(apply, operation), np.ravel(array))
 
     def _known(self, value: Expr) -> float | None:
@@ -96,6 +119,8 @@ class SymbolicScope(Interpreter):
         entries = np.ravel(value)
         if variable in self._space and not along_normal and leaves(entries, "normal"):
             raise InputError("the normal has no derivative along a surface; differentiate before 'dn'")
+        for entry in entries:
+            self._afford(len(walk([entry])))
         for entry in entries if self._guard else ():
             self._guard(entry, variable)  # type: ignore[misc]
         result = _each(lambda entry: derivative(entry, variable), value)

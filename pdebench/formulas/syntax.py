@@ -36,7 +36,14 @@ _KEYWORDS = re.compile(rf"\b({'|'.join(k for k in keyword.kwlist if k not in ('a
 _KEYWORD_MARK = "_keyword_"
 _SUMS = {ast.Add: "add", ast.Sub: "subtract"}
 _PRODUCTS = {ast.Mult: "multiply", ast.Div: "divide"}
-_COMPARISONS = {ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.Eq: "eq", ast.NotEq: "ne"}
+_COMPARISONS: dict[type, str] = {
+    ast.Lt: "lt",
+    ast.LtE: "le",
+    ast.Gt: "gt",
+    ast.GtE: "ge",
+    ast.Eq: "eq",
+    ast.NotEq: "ne",
+}
 
 
 def canonical_name(name: str) -> str:

@@ -11,11 +11,11 @@ from pdebench.formulas.scope import SymbolicScope
 from pdebench.formulas.symbolic import leaves
 from pdebench.geometry.implicit import level_set
 from pdebench.geometry.partition import Partition
-from pdebench.geometry.polygon import Polygon, from_rings
+from pdebench.geometry.polygon import Polygon, check_vertex_count, from_rings
 from pdebench.geometry.polygon_files import read_outline
 from pdebench.geometry.primitives import ANGLE, Box, Polar, ellipsoid
 from pdebench.geometry.shape import Difference, Intersection, Shape, Union
-lazy from pdebench.geometry.solid import read_solid
+lazy from pdebench.geometry.stl import read_solid
 
 MAX_DIMENSION = 10
 MAX_SHAPES = 2000
@@ -173,6 +173,7 @@ def _polygon(keys: _Keys) -> Shape:
                 raise InputError(
                     f"expected a list of points, as in [[0, 0], [1, 0], [0, 1]], not {vertices!r:.200}"
                 )
+            check_vertex_count(len(vertices))
             return np.array([keys.point(vertex) for vertex in vertices]).reshape(-1, 2)
 
     if "file" in keys.spec:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from scipy.stats import qmc
+lazy from scipy.stats import qmc
 
 from pdebench.errors import InputError, suggestion
 

@@ -23,8 +23,8 @@ def find_holes(partition: Partition, region: int) -> list[Hole]:
         return []
     surface = Cloud.joined([facing.survey for facing in outline])
     hollow = {facing.piece.chart for facing in outline if facing.sign < 0}
-    round_shapes = [s for s in partition.primitives if s.center is not None and hollow & set(s.charts)]
-    centers = np.reshape([shape.center for shape in round_shapes], (-1, partition.domain.dimension))
+    middles = [s.center for s in partition.primitives if s.center is not None and hollow & set(s.charts)]
+    centers = np.reshape(middles, (-1, partition.domain.dimension))
     centers = np.unique(centers[partition.locate(centers) != region], axis=0)
     if partition.domain.dimension == 2:
         others = _in_loops(Outline(outline).loops(), centers)

@@ -42,15 +42,23 @@ def from_rings(rings: list[np.ndarray]) -> shapely.Polygon:
     return shapely.Polygon(_closed(rings[0]), [_closed(ring) for ring in rings[1:]])
 
 
+def returns_to_start(ring: np.ndarray) -> bool:
+    """But for rounding, as sin(2 pi) does."""
+    return bool((abs(ring[-1] - ring[0]) <= 1e-12 * np.ptp(ring, axis=0)).all())
+
+
 def _closed(ring: np.ndarray) -> np.ndarray:
-    """A last vertex that repeats the first but for rounding, as sin(2 pi) does, may cross the first edge."""
-    return ring[:-1] if (abs(ring[-1] - ring[0]) <= 1e-12 * np.ptp(ring, axis=0)).all() else ring
+    """A last vertex that nearly repeats the first may cross the first edge."""
+    return ring[:-1] if returns_to_start(ring) else ring
+
+
+def check_vertex_count(count: int) -> None:
+    if count > MAX_VERTICES + 1:
+        raise InputError(f"the polygon has {count:,} vertices and the limit is {MAX_VERTICES:,}; simplify it")
 
 
 def check_outline(outline: shapely.Geometry) -> None:
-    count = shapely.get_num_coordinates(outline)
-    if count > MAX_VERTICES + 1:
-        raise InputError(f"the polygon has {count} vertices and the limit is {MAX_VERTICES}; simplify it")
+    check_vertex_count(shapely.get_num_coordinates(outline))
     if outline.convex_hull.area == 0:
         raise InputError("the polygon has no area: its vertices lie on one line")
     if outline.is_valid:

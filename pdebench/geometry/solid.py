@@ -1,25 +1,21 @@
 """The solid that a closed STL surface encloses."""
 
-import io
-
 import numpy as np
 import shapely
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from pdebench.errors import InputError
 from pdebench.geometry.draws import fixed_draw
 from pdebench.geometry.primitives import Box
 from pdebench.geometry.shape import Chart, Placed, Shape, lengths
 
-MAX_TRIANGLES = 500_000
 _OVERLAP_PROBES = 50_000
 # Rays run askew, so that they miss the edges of meshes that follow the axes.
 _SHEAR = np.array([[1, 0, 0], [0, 1, 0], [0.0137**0.5 / 9, 0.0271**0.5 / 9, 1]])
 
 
 class Solid(Shape):
-    def __init__(self, triangles: np.ndarray):
+    """With several bodies, their faces may touch. What lies between two of them is no surface."""
+
+    def __init__(self, triangles: np.ndarray, has_bodies: bool = False):
         self.lower, self.upper = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
         self._origins, self._edges = triangles[:, 0], triangles[:, 1:] - triangles[:, :1]
         self._sheared = self._along_rays(triangles)
@@ -30,10 +26,19 @@ class Solid(Shape):
         normals = crossed / lengths(crossed)[:, None]
         # Files often wind some triangles the wrong way, so the outside is found by looking.
         extent = self.upper - self.lower
-        step = normals * extent / lengths(normals * extent)[:, None] * extent * 1e-8
-        inward = self.contains(np.array([0.31, 0.33, 0.36]) @ triangles + step)
-        self._normals = np.where(inward[:, None], -normals, normals) + 0.0
+        self._normals = normals
+        self._steps = normals * extent / lengths(normals * extent)[:, None] * extent * 1e-8
+        centres = np.array([0.31, 0.33, 0.36]) @ triangles
+        behind, ahead = self._either_side(centres, slice(None))
+        probes, index = self._on_triangles(fixed_draw(_OVERLAP_PROBES, 2) if has_bodies else np.empty((0, 2)))
+        sides = self._either_side(probes, index)
+        # Two faces that coincide with nothing to either side are those of two bodies in one place.
+        self._doubled = probes[~sides.any(axis=0)][:1]
+        self._has_joints, self._is_inward = (behind & ahead).any() or sides.all(axis=0).any(), ahead
         self.charts = [Chart(self._surface)]
+
+    def _either_side(self, points: np.ndarray, index: np.ndarray | slice) -> np.ndarray:
+        return np.array([self.contains(points + sign * self._steps[index]) for sign in (-1, 1)])
 
     def _along_rays(self, points: np.ndarray) -> np.ndarray:
         return (points - self.lower) / (self.upper - self.lower) @ _SHEAR
@@ -59,11 +64,10 @@ class Solid(Shape):
 
     def overlap(self, shells: np.ndarray) -> np.ndarray | None:
         """A place where one shell lies partly within another. `shells` labels the triangles."""
-        unit = fixed_draw(_OVERLAP_PROBES, 2)
-        points, normals, _ = self._surface(unit)
-        own = shells[
-            np.searchsorted(self._area_before[1:-1], unit[:, 0] * self._area_before[-1], side="right")
-        ]
+        if len(self._doubled) or shells.max() == 0:
+            return next(iter(self._doubled), None)
+        points, index = self._on_triangles(fixed_draw(_OVERLAP_PROBES, 2))
+        normals, own = self._normals[index], shells[index]
         count, holders = shells.max() + 1, []
         for sign in (-1, 1):  # a face that only touches the other shell has one side outside it
             rows, triangles = self._above(
@@ -78,70 +82,18 @@ class Solid(Shape):
         is_partly = within < (np.bincount(own, minlength=count) - touching)[own[rows[first]]]
         return points[rows[first[is_partly][0]]] if is_partly.any() else None
 
-    def _surface(self, unit: np.ndarray) -> Placed:
+    def _on_triangles(self, unit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Points that are even by area, and the triangle of each."""
         area = unit[:, 0] * self._area_before[-1]
         index = np.searchsorted(self._area_before[1:-1], area, side="right")
         depth = np.sqrt(np.minimum((area - self._area_before[index]) / self._areas[index], 1))
         steps = np.stack([depth * (1 - unit[:, 1]), depth * unit[:, 1]], axis=1)
-        points = self._origins[index] + np.einsum("ij,ijk->ik", steps, self._edges[index])
-        return points, self._normals[index], np.full(len(unit), self._area_before[-1])
+        return self._origins[index] + np.einsum("ij,ijk->ik", steps, self._edges[index]), index
 
-
-def read_solid(data: bytes) -> Solid:
-    triangles = _triangles(data)
-    extent = np.ptp(triangles, axis=(0, 1))
-    if not extent.all():
-        raise InputError("the surface is flat and encloses nothing; export a closed solid")
-    # Neighbouring triangles each hold their own copy of a shared vertex, not always to the last digit.
-    corners = triangles.reshape(-1, 3)
-    cells = np.rint((corners - corners.min(axis=0)) / extent * 7_654_321)
-    _, first, faces = np.unique(cells, axis=0, return_index=True, return_inverse=True)
-    vertices, faces = _as_typed(corners[first]), faces.reshape(-1, 3)
-    faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
-    sides = np.sort(np.stack([faces, np.roll(faces, 1, axis=1)], axis=2).reshape(-1, 2), axis=1)
-    edges, uses = np.unique(sides @ [len(vertices), 1], return_counts=True)
-    if len(loose := edges[uses % 2 == 1]):
-        place = ", ".join(f"{value:.6g}" for value in vertices[loose[0] // len(vertices)])
-        raise InputError(
-            f"the surface is open: {len(loose)} edges lack a neighbouring triangle, one at ({place}). "
-            "Close the holes in a mesh tool, or export the solid again as a watertight mesh"
-        )
-    spans = vertices[faces[:, 1:]] - vertices[faces[:, :1]]
-    kept = faces[np.cross(spans[:, 0], spans[:, 1]).any(axis=1)]
-    solid, shells = Solid(vertices[kept]), _shells(sides, len(vertices))[kept[:, 0]]
-    if shells.max() > 0 and (point := solid.overlap(shells)) is not None:
-        place = ", ".join(f"{value:.6g}" for value in point)
-        raise InputError(
-            f"two of its bodies overlap, for example at ({place}). Merge them in a mesh tool, or export each "
-            "to a file of its own and join these with 'union'"
-        )
-    return solid
-
-
-def _shells(sides: np.ndarray, vertices: int) -> np.ndarray:
-    """By vertex, a label of its closed surface."""
-    return connected_components(coo_array((np.ones(len(sides)), sides.T), (vertices,) * 2), directed=False)[1]
-
-
-def _triangles(data: bytes) -> np.ndarray:
-    try:
-        from trimesh.exchange.stl import load_stl
-    except ImportError:
-        raise InputError("reading STL files needs trimesh; install it with: pip install trimesh") from None
-    try:
-        loaded = load_stl(io.BytesIO(data))
-    except ValueError, ImportError:  # trimesh imports a guesser of encodings for bytes that are not text
-        loaded = {"geometry": {}}
-    bodies = loaded["geometry"].values() if "geometry" in loaded else [loaded]
-    triangles = np.concatenate([np.empty((0, 3, 3)), *(body["vertices"][body["faces"]] for body in bodies)])
-    if not len(triangles) or not np.isfinite(triangles).all():
-        raise InputError("this is not a complete STL file; export it again, as binary or ASCII STL")
-    if len(triangles) > MAX_TRIANGLES:
-        raise InputError(f"it has {len(triangles)} triangles and the limit is {MAX_TRIANGLES}; coarsen it")
-    return triangles
-
-
-def _as_typed(vertices: np.ndarray) -> np.ndarray:
-    """Binary STL holds 0.1 as 0.100000001, where the test `x = 0.1` would not find it."""
-    single = vertices.astype(np.float32)
-    return single.astype(str).astype(float) if np.array_equal(single, vertices) else vertices
+    def _surface(self, unit: np.ndarray) -> Placed:
+        points, index = self._on_triangles(unit)
+        is_inward, areas = self._is_inward[index], np.full(len(unit), self._area_before[-1])
+        if self._has_joints:
+            behind, is_inward = self._either_side(points, index)
+            areas *= behind != is_inward
+        return points, np.where(is_inward[:, None], -1, 1) * self._normals[index] + 0.0, areas

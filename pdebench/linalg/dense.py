@@ -83,6 +83,7 @@ class DenseJacobian:
         """Start from the damping's diagonal, and rotate each block into its own corner of the triangle."""
         triangle, rotated = _diagonal(d), q.copy()
         for rows, columns, values in self.row_blocks():
+            beat(values.nbytes)
             row_block = np.empty((len(rows), values.shape[1] + 1), order="F")
             row_block[:, :-1], row_block[:, -1] = values, r[rows]
             _rotate_into(triangle[columns, columns], rotated[columns], row_block)
@@ -125,6 +126,7 @@ def _solve(triangle: np.ndarray, vector: np.ndarray) -> np.ndarray:
 
 
 def _diagonal(entries: np.ndarray) -> np.ndarray:
+    beat(16 * len(entries) ** 2)  # a corner or a part of it may be copied
     matrix = np.full((len(entries), len(entries)), 0.0, order="F")
     np.fill_diagonal(matrix, entries)
     return matrix

@@ -11,14 +11,14 @@ class Factor(Protocol):
     def step(self) -> Any:
         """The δ that minimises ‖Jδ + r‖² + ‖dδ + q‖²."""
 
-    def solve(self, gradient: Any) -> Any:
+    def solve(self, gradient: Any, /) -> Any:
         """The inverse of JᵀJ + diag(d)², or an approximation of it, times a vector."""
 
 
 class Jacobian(Protocol):
     def column_norms(self) -> Any: ...
 
-    def transposed_times(self, vector: Any) -> Any: ...
+    def transposed_times(self, vector: Any, /) -> Any: ...
 
     def factorize(self, r: Any, d: Any, q: Any, norms: Any) -> Factor: ...
 

@@ -47,7 +47,6 @@ class SparseQR:
         passed: dict[int, np.ndarray] = {}
         reduced = np.empty((self._starts[-1], right.shape[1]))
         for front in self._fronts:
-            beat()
             own = [(rows[index], rights[index]) for index in front.rows]
             triangles = [passed.pop(id(child)) for child in front.children]
             triangle = self._triangulated(front, own, triangles, right.shape[1])
@@ -68,6 +67,7 @@ class SparseQR:
         overlap = [widths[block] for child in front.children for block in child.others]
         free = {*blocks} - {block for child in front.children for block in child.others}
         height = sum(overlap) - ends[-1] + sum(widths[b] for b in free) + sum(len(own) for _, own in rows)
+        beat(8 * size * (2 * size + height))
         triangle, below = np.zeros((size, size), order="F"), np.zeros((height, size), order="F")
         places, taken, at = np.arange(size), set[int](), 0
         for block in free - self._has_ridge:

@@ -21,9 +21,9 @@ from pdebench.linalg.least_squares import suits_cholesky
 class RowProgram(Protocol):
     """The rows of one bucket of data. Compiled programs are kept by its hash."""
 
-    def rows(self, parameters: Any, shared: Any, bucket: Any) -> Any: ...
+    def rows(self, parameters: Any, shared: Any, bucket: Any, /) -> Any: ...
 
-    def gradients(self, parameters: Any, shared: Any, bucket: Any) -> Any:
+    def gradients(self, parameters: Any, shared: Any, bucket: Any, /) -> Any:
         """[rows, parameters]"""
 
 

@@ -29,8 +29,11 @@ class SketchedFactor(NamedTuple):
     values: Any
     floor: Any
 
-    @jax.jit
     def solve(self, gradient: Any) -> Any:
+        return self._compiled_solve(gradient)
+
+    @jax.jit
+    def _compiled_solve(self, gradient: Any) -> Any:
         scaled = gradient / self.d**2
         weights = self.vectors @ ((self.sketch @ scaled) @ self.vectors / (self.values + self.floor))
         return (scaled - weights @ self.sketch / self.d**2) / self.floor

@@ -101,7 +101,7 @@ class Outline:
             right,
             *(np.array([z.real, z.imag]) for z in (inner[middle], -1j * between[middle])),
         )
-        for a, b in pairwise(breaks):
+        for a, b in pairwise(map(int, breaks)):
             step = -1 if is_backward else 1
             low, high = stops[[a, b]][::step]
             bends = a + 1 + np.flatnonzero(angles[a : b - 1] > 1e-13) if is_straight[a:b].all() else []

@@ -15,6 +15,8 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
+from pdebench.files import replacing
+
 _STYLE: dict[Any, Any] = {
     # Users' names and descriptions are text, whatever dollars and backslashes they hold.
     "text.parse_math": False,
@@ -47,11 +49,8 @@ class Canvas:
 @contextmanager
 def stamped(warning: str) -> Iterator[None]:
     """Every figure that is drawn meanwhile carries it, since a picture travels without its run."""
-    token = _WARNING.set(warning)
-    try:
+    with _WARNING.set(warning):
         yield
-    finally:
-        _WARNING.reset(token)
 
 
 @contextmanager
@@ -80,7 +79,8 @@ def canvas(
         if warning := _WARNING.get():
             figure.text(0.1 / width, 1 - 0.1 / height, warning, va="top", size=11, color="C3", weight="bold")
         yield Canvas(figure, [(x / width, y / height, size[0] / width, size[1] / height) for x, y in corners])
-        figure.savefig(path, dpi=100, pil_kwargs={"compress_level": 3})
+        with replacing(path) as draft:
+            figure.savefig(draft, dpi=100, pil_kwargs={"compress_level": 3})
 
 
 def shortened(text: str, width: int) -> str:

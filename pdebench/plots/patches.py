@@ -25,7 +25,8 @@ def plot_patches(path: Path, problem: Problem, model: PiecewiseModel, errors: np
         for title, values in panels.items():
             axes = page.panel(title, problem.variables[0])
             if len(problem.variables) == 1:
-                axes.hlines(values, *model.outlines.reshape(-1, 2).T, linewidth=3)
+                left, right = model.outlines.reshape(-1, 2).T
+                axes.hlines(values, left, right, linewidth=3)
             else:
                 _fill(axes, problem, model, values)
     return path

@@ -61,7 +61,7 @@ class Continuity:
         points = points[self._holds(points - _NEAR * step) & self._holds(points + _NEAR * step)]
         values = dict(zip(self._symbols, points.T, strict=True))
         values |= {own: rng.uniform(1, 2, len(points)) for own in others}
-        return points[_jumps(expression, values, {variable: step.sum()})]
+        return points[_jumps(expression, values, {variable: np.asarray(step.sum())})]
 
     def _bounds(self) -> tuple[np.ndarray, np.ndarray]:
         lower, upper = self._layout.bounds(self._region)

@@ -4,22 +4,20 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from pdebench.schema import Schema
+from pdebench.schema import FileSchema, Schema
+
+MAX_ENTRIES = 2000
 
 
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str | int | float) else value
 
 
-def _or_empty(value: Any) -> Any:
-    return {} if value is None else value
-
-
 Texts = Annotated[list[str], BeforeValidator(_listed), Field(max_length=200)]
-Formulas = Annotated[dict[str, Any], BeforeValidator(_or_empty), Field(max_length=2000)]
+Formulas = Annotated[dict[str, Any], Field(max_length=MAX_ENTRIES)]
 
 
-class RegionKeys(Schema):
+class RegionKeys(FileSchema):
     where: Any = None
     define: Formulas = {}
     equations: Texts | None = None
@@ -27,7 +25,7 @@ class RegionKeys(Schema):
     exact: Formulas = {}
 
 
-class InterfaceKeys(Schema):
+class InterfaceKeys(FileSchema):
     between: tuple[str, str] | None = None
     conditions: Texts
 
@@ -47,7 +45,7 @@ class HardKeys(Schema):
     distance: Any
 
 
-class ProblemKeys(Schema):
+class ProblemKeys(FileSchema):
     kind: Literal["pde"] = "pde"
     description: str = ""
     coordinates: Annotated[Texts, Field(min_length=1)]
@@ -55,9 +53,7 @@ class ProblemKeys(Schema):
     time: tuple[Any, Any] | None = None
     define: Formulas = {}
     domain: dict[str, Any]
-    regions: Annotated[
-        dict[str, Annotated[RegionKeys, BeforeValidator(_or_empty)]], Field(max_length=100)
-    ] = {}
+    regions: Annotated[dict[str, RegionKeys], Field(max_length=100)] = {}
     equations: Texts | None = None
     interfaces: Annotated[list[InterfaceKeys], Field(max_length=500)] = []
     boundary: Annotated[list[BoundaryKeys], Field(max_length=200)] = []

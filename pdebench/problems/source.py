@@ -15,4 +15,4 @@ class ProblemSource:
 
     @property
     def kind(self) -> str:
-        return self.document.get("kind", "pde")
+        return self.document.get("kind") or "pde"

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import psutil
-
 from pdebench.assembly.equations import Equations
 from pdebench.bases.model import Model
 from pdebench.collocation import method as collocation
@@ -11,6 +9,7 @@ from pdebench.collocation.format1 import build_any_model
 from pdebench.collocation.score import check_test_set
 from pdebench.collocation.solution import FieldSolution
 from pdebench.errors import InputError
+from pdebench.memory import require_memory
 from pdebench.problems.problem import Problem
 from pdebench.rbf.compound import CompoundLayer
 from pdebench.rbf.gaussians import build_gaussians
@@ -68,9 +67,5 @@ def _check_memory(setup: Setup, options: RbfOptions, is_compound: bool) -> None:
     sites = sum(count * len(terms.part.sides) for count, terms in zip(counts, equations.terms, strict=True))
     bred = options.population * options.clusters * len(equations.regions)
     columns = (sites if is_compound else bred) * len(equations.problem.unknowns)
-    needed, available = 8 * 5 * rows * columns, psutil.virtual_memory().available
-    if needed > available:
-        raise InputError(
-            f"{rows:,} rows and {columns:,} columns need about {needed / 1e9:,.1f} GB of memory, and "
-            f"{available / 1e9:.1f} GB are free; lower the sampler's counts, such as sampler.interior"
-        )
+    advice = "lower the sampler's counts, such as sampler.interior"
+    require_memory(8 * 5 * rows * columns, f"{rows:,} rows and {columns:,} columns", advice)

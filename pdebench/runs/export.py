@@ -10,6 +10,7 @@ import numpy as np
 lazy from pyevtk.hl import unstructuredGridToVTK
 
 from pdebench.errors import InputError, suggestion
+from pdebench.files import replacing
 from pdebench.problems.loci import describe_point
 from pdebench.runs.solution import Solution
 from pdebench.runs.tables import csv_line
@@ -39,7 +40,7 @@ def write_csv(solution: Solution, points: BinaryIO, columns: dict[str, str], out
     counts, worst = np.zeros(len(columns), int), dict[int, tuple[float, float, str]]()
     header = csv_line([*solution.variables, *columns])
     line = ",".join(["%.17g"] * (len(solution.variables) + len(columns))) + "\n"
-    for chunk in read_chunks(points, solution.variables):
+    for chunk in read_chunks(points, solution.variables, reserved=solution.unknowns):
         places = np.column_stack([chunk[name] for name in solution.variables])
         values, errors, is_doubtful = solution.errors(places, list(columns.values()))
         output.write(header + line * len(places) % tuple(np.hstack([places, values]).ravel().tolist()))
@@ -74,26 +75,32 @@ def write_vtk(
     ]
     points = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))
     values = solution.evaluate(points, list(columns.values()))
-    cells = _cells(nodes, len(free))
+    slots = _slots(free, len(axes) - bool(solution.problem.time))
+    cells = _cells(
+        np.arange(len(points))
+        .reshape((nodes,) * len(free))
+        .transpose([free.index(a) for a in slots if a in free])
+    )
     cells = cells[np.isfinite(values[:, 0])[cells].all(axis=1)]
     if not len(cells):
         raise InputError("no cell of the grid lies in the domain; raise --grid, or check --at")
     used, corners = np.unique(cells.ravel(), return_inverse=True)
-    x, y, z = [points[used, axis] for axis in free] + [np.zeros(len(used))] * (3 - len(free))
+    x, y, z = [points[used, axis] for axis in slots] + [np.zeros(len(used))] * (3 - len(slots))
     # pyevtk writes names into the XML as they are, in ASCII.
     titles = [
         escape(title, {'"': "&quot;"}).encode("ascii", "xmlcharrefreplace").decode() for title in columns
     ]
-    unstructuredGridToVTK(
-        str(path.with_suffix("")),
-        x,
-        y,
-        z,
-        connectivity=corners,
-        offsets=cells.shape[1] * np.arange(1, len(cells) + 1),
-        cell_types=np.full(len(cells), _CELL_TYPES[len(free)], np.uint8),
-        pointData={title: values[used, column] for column, title in enumerate(titles)},
-    )
+    with replacing(path) as draft:
+        unstructuredGridToVTK(
+            str(draft.with_suffix("")),
+            x,
+            y,
+            z,
+            connectivity=corners,
+            offsets=cells.shape[1] * np.arange(1, len(cells) + 1),
+            cell_types=np.full(len(cells), _CELL_TYPES[len(free)], np.uint8),
+            pointData={title: values[used, column] for column, title in enumerate(titles)},
+        )
 
 
 def _free_axes(variables: Sequence[str], fixed: dict[str, float]) -> list[int]:
@@ -109,8 +116,16 @@ def _free_axes(variables: Sequence[str], fixed: dict[str, float]) -> list[int]:
     return free
 
 
-def _cells(nodes: int, dimension: int) -> np.ndarray:
-    index = np.arange(nodes**dimension).reshape((nodes,) * dimension)
-    ends = (slice(None, -1), slice(1, None))
+def _slots(free: list[int], coordinates: int) -> list[int]:
+    """The variables along VTK's axes. A slice stays in place, unless a later variable needs its axis."""
+    slots = [*range(min(coordinates, 3))]
+    for axis in (axis for axis in free if axis not in slots):
+        slot = len(slots) if len(slots) < 3 else max(k for k, own in enumerate(slots) if own not in free)
+        slots[slot : slot + 1] = [axis]
+    return slots
+
+
+def _cells(index: np.ndarray) -> np.ndarray:
+    ends, dimension = (slice(None, -1), slice(1, None)), index.ndim
     corners = [tuple(ends[end] for end in corner[:dimension]) for corner in _CORNERS[: 2**dimension]]
     return np.stack([index[corner].ravel() for corner in corners], axis=1)

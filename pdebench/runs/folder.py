@@ -5,29 +5,23 @@ import io
 import json
 import shutil
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-import filelock
-
 from pdebench.configuration.job import Job
 from pdebench.errors import InputError, located
+from pdebench.files import write_atomically
 from pdebench.problems.source import ProblemSource
-from pdebench.runs.storage import write_atomically
+from pdebench.runs.locks import FolderTaken, locked
 from pdebench.schema import Schema, validated
 from pdebench.settings import Settings
 from pdebench.training.display import Row
 from pdebench.yaml_text import dump_yaml, parse_yaml
 
-FORMAT = 2
-_READABLE = (1, FORMAT)  # see collocation/format1.py
+FORMAT = 3
+_READABLE = (1, 2, FORMAT)  # see collocation/format1.py, and `_as_read`
 _SECTIONS = ("origin", "problem")
-
-
-class FolderTaken(InputError):
-    """The folder holds another run."""
 
 
 class _Origin(Schema):
@@ -54,6 +48,7 @@ class RunFolder:
         self.result = path / "result.json"
         self.plots = path / "plots"
         self.log = path / "log.txt"
+        self.task = path / ".task"  # the cluster's name for the job, while it is there
 
     def require_free(self) -> None:
         for own in (self.config, self.result, self.checkpoint, self.solution, self.history, self.inputs):
@@ -62,6 +57,8 @@ class RunFolder:
                     f"'{self.path}' already holds {own.name}, and a run never overwrites another. "
                     f"Name a new folder, or go on with: pdebench resume {self.path}"
                 )
+        if self.plots.is_file() or any(self.plots.glob("*.png")):
+            raise FolderTaken(f"'{self.plots}' holds files that a run could overwrite; name a new folder")
 
     def create(self, job: Job) -> None:
         """A new folder appears with the job already in it, so that it can always be resumed."""
@@ -78,15 +75,8 @@ class RunFolder:
             self.require_free()
             self.write_job(job)
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """The system drops the lock of a process that was killed."""
-        try:
-            lock = filelock.FileLock(self.path / ".lock").acquire(timeout=0)
-        except filelock.Timeout:
-            raise FolderTaken(f"another process is running in '{self.path}'; wait for it to end") from None
-        with lock:
-            yield
+    def locked(self, wait: bool = False) -> AbstractContextManager[None]:
+        return locked(self.path / ".lock", wait)
 
     def write_job(self, job: Job) -> None:
         source = job.source
@@ -107,6 +97,10 @@ class RunFolder:
         write_atomically(self.config, dump_yaml(job.resolved() | {"origin": origin.model_dump()}))
 
     def read_job(self) -> Job:
+        if not self.path.exists():
+            raise InputError(
+                f"there is no folder '{self.path}'. If its command was killed as it started, give that again"
+            )
         if not self.config.is_file():
             raise InputError(f"'{self.path}' is not a run's folder: it has no {self.config.name}")
         with located(str(self.config)):
@@ -119,9 +113,9 @@ class RunFolder:
                 )
             origin, document = validated(_Origin, values.pop("origin"), "origin"), values.pop("problem")
             settings = validated(Settings, values | {"code_folders": origin.code_folders, "objects": {}})
-        files = {name: self._input(index, name).read_bytes() for index, name in enumerate(origin.files)}
+        files = {name: _as_read(self._input(index, name), found) for index, name in enumerate(origin.files)}
         source = ProblemSource(origin.label, document, files, origin.original)
-        table = self.reference_table.read_bytes() if settings.test.table else None
+        table = _as_read(self.reference_table, found) if settings.test.table else None
         return Job(source, settings, origin.overrides, origin.published, table)
 
     def open_job(self, trust: bool) -> Job:
@@ -148,8 +142,8 @@ class RunFolder:
             return []
         rows = csv.DictReader(self.history.read_text(encoding="utf-8").splitlines())
         try:
-            return [{name: float(cell) if cell else None for name, cell in row.items()} for row in rows]
-        except ValueError, TypeError:
+            return [{name: _number(cell) for name, cell in row.items()} for row in rows]
+        except ValueError, AttributeError:
             raise InputError(f"'{self.history}' is damaged; delete it") from None
 
     def write_result(self, result: dict[str, Any]) -> None:
@@ -168,6 +162,17 @@ class RunFolder:
 
     def _input(self, index: int, name: str) -> Path:
         return self.inputs / f"{index}-{PureWindowsPath(name).name}"
+
+
+def _number(cell: str | None) -> float | None:
+    return None if not cell else int(cell) if cell.isdecimal() else float(cell)
+
+
+def _as_read(path: Path, format_: int) -> bytes:
+    """Before format 3, text was read with a mark in place of each byte that is not UTF-8."""
+    data = path.read_bytes()
+    is_binary = b"\0" in data or path.suffix.lower() == ".stl"
+    return data if format_ >= 3 or is_binary else data.decode(errors="replace").encode()
 
 
 def runs_below(path: Path) -> list[RunFolder]:

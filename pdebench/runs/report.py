@@ -8,7 +8,7 @@ from typing import Any
 
 from pdebench.configuration.job import Job
 from pdebench.configuration.overrides import Overrides, plain
-from pdebench.runs.folder import FORMAT
+from pdebench.runs.folder import FORMAT, RunFolder
 from pdebench.settings import SOLVER_GROUPS
 from pdebench.version import __version__
 
@@ -31,9 +31,17 @@ def objective(report: Report | None) -> float:
     return report["estimated_error"] if report and is_usable(report) else math.inf
 
 
-def is_complete(report: Report | None) -> bool:
-    """Whether resuming with the same settings would change nothing."""
-    return report is not None and report.get("ending") in ("tol", "finished", "not_finite")
+def is_complete(report: Report | None, job: Job) -> bool:
+    """Whether resuming would change nothing. A report stays in place while more is asked of its run."""
+    if report is None or report.get("ending") not in ("tol", "finished", "not_finite"):
+        return False
+    return report["overrides"] == job_report(job, "", None)["overrides"]
+
+
+def record_failure(folder: RunFolder, reason: str) -> None:
+    """It never takes the place of an answer. The caller holds the folder's lock."""
+    if (report := folder.read_result()) is None or report["status"] == "failed":
+        folder.write_result(job_report(folder.read_job(), "failed", reason))
 
 
 def blank_report(status: str, reason: str | None, problem: str, overrides: Overrides) -> Report:

@@ -1,8 +1,6 @@
-"""Files that are either whole or absent, and nested arrays without pickle."""
+"""Nested arrays in a file, without pickle."""
 
-import io
 import json
-import os
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -10,15 +8,7 @@ from typing import Any
 lazy import numpy as np
 
 from pdebench.errors import InputError
-
-
-def write_atomically(path: Path, content: bytes | str) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    with partial.open("wb") as file:
-        file.write(content.encode() if isinstance(content, str) else content)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+from pdebench.files import replacing
 
 
 def save_tree(path: Path, tree: dict[str, Any]) -> None:
@@ -31,9 +21,8 @@ def save_tree(path: Path, tree: dict[str, Any]) -> None:
         return {"@array": name}
 
     nesting = np.frombuffer(json.dumps(tree, default=set_aside).encode(), np.uint8)
-    buffer = io.BytesIO()
-    np.savez(buffer, tree=nesting, allow_pickle=False, **arrays)
-    write_atomically(path, buffer.getvalue())
+    with replacing(path) as draft:
+        np.savez(draft, tree=nesting, allow_pickle=False, **arrays)
 
 
 def load_tree(path: Path) -> dict[str, Any]:

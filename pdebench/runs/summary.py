@@ -5,12 +5,13 @@ import textwrap
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from pdebench.errors import InputError
+from pdebench.files import SharedFolder
 from pdebench.runs.folder import RunFolder, runs_below
-from pdebench.runs.report import Report, blank_report, job_report
-from pdebench.runs.storage import write_atomically
+from pdebench.runs.report import Report, blank_report, is_complete, job_report
 from pdebench.runs.tables import Cell, Table
 from pdebench.settings import SOLVER_GROUPS
 lazy from pdebench.plots.sweep import plot_sweep
@@ -24,6 +25,7 @@ class Run:
     folder: RunFolder
     report: Report
     setting: str  # equal for runs that differ in their seed alone
+    is_pending: bool = False  # whether resuming it would do anything
 
 
 def read_runs(path: Path) -> list[Run]:
@@ -33,20 +35,31 @@ def read_runs(path: Path) -> list[Run]:
     return runs
 
 
-def write_summary(path: Path, runs: list[Run], plots: bool = True) -> Table:
+def write_summary(folder: SharedFolder, runs: list[Run], plots: bool = True) -> Table:
     varying = _varying_keys(runs)
     groups: dict[str, list[Run]] = {}
     for run in runs:
         groups.setdefault(run.setting, []).append(run)
     table = Table([_group_row([run.report for run in group], varying) for group in groups.values()], _FORMATS)
-    write_atomically(path / "summary.csv", table.as_csv())
-    write_atomically(path / "summary.md", table.as_markdown())
-    write_atomically(path / "summary.tex", table.as_latex())
-    write_atomically(path / "runs.csv", Table([_run_row(run, varying, path) for run in runs], {}).as_csv())
+    _adopt_unlisted(folder)
+    folder.write("runs.csv", Table([_run_row(run, varying, folder.path) for run in runs], {}).as_csv())
+    folder.write("summary.csv", table.as_csv())
+    folder.write("summary.md", table.as_markdown())
+    folder.write("summary.tex", table.as_latex())
     if plots and (trained := [run for run in runs if run.folder.solution.exists()]):
-        (path / "comparison").mkdir(exist_ok=True)
-        plot_sweep(path / "comparison", [_plotted(run, varying) for run in trained])
+        with TemporaryDirectory() as drafts:
+            for plot in plot_sweep(Path(drafts), [_plotted(run, varying) for run in trained]):
+                folder.write(f"comparison/{plot.name}", plot.read_bytes())
     return table
+
+
+def _adopt_unlisted(folder: SharedFolder) -> None:
+    """A summary of format 1 or 2 has no ledger."""
+    runs = folder.path / "runs.csv"
+    if not folder.ledger.exists() and runs.is_file() and runs.read_bytes().startswith(b"folder,problem,"):
+        paths = [runs, *(folder.path / f"summary.{own}" for own in ("csv", "md", "tex"))]
+        paths += folder.path.glob("comparison/*.png")
+        folder.adopt(*(path.read_bytes() for path in paths if path.is_file()))
 
 
 def _read_run(folder: RunFolder) -> Run:
@@ -56,8 +69,9 @@ def _read_run(folder: RunFolder) -> Run:
     except (InputError, OSError) as error:
         return Run(folder, blank_report("unreadable", str(error), folder.path.name, {}), str(folder.path))
     if job is not None:
+        setting = job.fingerprint(_NO_EFFECT_ON_THE_ROW)
         return Run(
-            folder, report or job_report(job, "unfinished", None), job.fingerprint(_NO_EFFECT_ON_THE_ROW)
+            folder, report or job_report(job, "unfinished", None), setting, not is_complete(report, job)
         )
     assert report is not None  # a folder with neither is not listed
     return Run(folder, report, repr((report["problem"], _without_seed(report["overrides"]))))

@@ -8,6 +8,11 @@ import numpy as np
 from pdebench.training.loop import Ending
 from pdebench.training.method import Outcome
 
+_RAN_OUT = {
+    "max_seconds": ("max_seconds", "resume the run to go on"),
+    "memory": ("Memory", "resume the run where there is more"),
+}
+
 
 def verdict(outcome: Outcome, ending: Ending, tol: float | None) -> tuple[str, str | None]:
     """The status, and its reason where the user has something to do."""
@@ -19,15 +24,16 @@ def verdict(outcome: Outcome, ending: Ending, tol: float | None) -> tuple[str, s
         )
     if ending == "signal":
         return "interrupted", "The best solution so far is kept; resume the run to go on."
-    if outcome.doubt and ending == "max_seconds":
-        advice = "max_seconds ran out before the answer could be trusted; resume the run to go on."
-        return "unreliable", f"{advice} If more time does not help: {outcome.doubt}"
+    spent, advice = _RAN_OUT.get(ending, (None, None))
+    if spent and (outcome.doubt or math.isinf(estimate)):
+        doubt = f" If that does not help: {outcome.doubt}" if outcome.doubt else ""
+        return "unreliable", f"{spent} ran out before the answer could be trusted; {advice}.{doubt}"
     if outcome.doubt or math.isinf(estimate):
         return "unreliable", outcome.doubt or "The error could not be estimated. Train for longer."
     if outcome.at_rounding_level or (tol is not None and estimate <= tol):
         return "converged", None
-    if ending == "max_seconds":
-        return "stopped", "max_seconds ran out; resume the run to go on."
+    if spent:
+        return "stopped", f"{spent} ran out; {advice}."
     return "stopped", None if tol is None else f"Training ended before the estimate reached tol={tol:g}."
 
 

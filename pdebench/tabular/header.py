@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pdebench.errors import InputError
+from pdebench.errors import InputError, note
 from pdebench.tabular.numbers import is_number
 
 _DELIMITERS = (";", "\t", ",", "|", " ")
@@ -20,27 +20,46 @@ class Header:
     columns: dict[str, int]
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
-    line = line.strip() if delimiter == " " else line
-    return next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True), [])
+def _record(lines: list[str], delimiter: str) -> tuple[list[str], int]:
+    """The cells that start in the first line, and the number of lines that they take."""
+    lines = [lines[0].strip()] if delimiter == " " else lines
+    reader = csv.reader((line[:100_000] for line in lines), delimiter=delimiter, skipinitialspace=True)
+    try:
+        return next(reader, []), reader.line_num
+    except csv.Error:  # a quotation mark in a title has swallowed the rows
+        return [], 1
 
 
-def named_header(top: list[str], required: Sequence[str], optional: Sequence[str]) -> Header | None:
+def holds_rows(cells: list[str], delimiter: str, width: int) -> bool:
+    """Whether what seems to be a quoted line break is followed by rows of the table."""
+    rows = (line.split(delimiter) for line in "".join(cells).splitlines()[1:])
+    return any(len(row) >= width and any(map(is_number, row)) for row in rows)
+
+
+def named_header(
+    top: list[str], required: Sequence[str], optional: Sequence[str], reserved: Sequence[str]
+) -> Header | None:
     for number, line in enumerate(top, 1):
         line = line.lstrip("#%\ufeff")  # as NumPy and COMSOL write a header
         for delimiter in _DELIMITERS:
-            cells = _cells(_without_units(line) if delimiter == " " else line, delimiter)
             # A title that mentions the columns in a sentence is followed by more text, not by numbers.
             if delimiter == " " and not _numbers_follow(top[number:]):
                 continue
-            places = _places([_without_units(cell).strip() for cell in cells], [*required, *optional])
+            cells, height = _record(
+                [_without_units(line) if delimiter == " " else line, *top[number:]], delimiter
+            )
+            titles = [_without_units(cell).strip() for cell in cells]
+            places = _places(titles, [*required, *optional, *reserved])
             if all(name in places for name in required):
-                for name, indices in places.items():
+                if holds_rows(cells, delimiter, len(cells)):
+                    raise InputError(f"line {number}: a quotation mark is not closed; close or remove it")
+                wanted = {name: at for name, at in places.items() if name not in reserved}
+                for name, indices in wanted.items():
                     if len(indices) > 1:
                         raise InputError(
                             f"line {number}: there are {len(indices)} columns '{name}'; keep one"
                         )
-                return Header(number, delimiter, cells, {name: at[0] for name, at in places.items()})
+                return Header(number + height - 1, delimiter, cells, {n: at[0] for n, at in wanted.items()})
     return None
 
 
@@ -56,6 +75,8 @@ def _places(titles: list[str], names: list[str]) -> dict[str, list[int]]:
     """Letter case is ignored only where it cannot matter: time t and temperature T may both be wanted."""
     spelt = {name: unicodedata.normalize("NFKC", name) for name in names}
     loose = [None if title in spelt.values() else title.casefold() for title in titles]
+    if "time" in loose:  # beside it, T is a temperature
+        loose = [None if title == "t" and "t" in names else title for title in loose]
     places = {
         name: [i for i, title in enumerate(titles) if title == spelling]
         or [i for i, title in enumerate(loose) if title == spelling.casefold()]
@@ -66,9 +87,11 @@ def _places(titles: list[str], names: list[str]) -> dict[str, list[int]]:
 
 def absent_header(top: list[str], required: Sequence[str]) -> Header | None:
     for number, line in enumerate(top):
-        readings = [[cell for cell in _cells(line, mark) if cell.strip()] for mark in _DELIMITERS]
+        readings = [[cell for cell in _record([line], mark)[0] if cell.strip()] for mark in _DELIMITERS]
         for delimiter, cells in zip(_DELIMITERS, readings, strict=True):
             if len(cells) == len(required) and all(map(is_number, cells)):
+                if number and len(_record([top[number - 1]], delimiter)[0]) == len(cells):
+                    note(f"line {number} is taken for a title, and the columns for {', '.join(required)}")
                 return Header(number, delimiter, list(required), {name: i for i, name in enumerate(required)})
         # Neither a faulty first row nor a faulty header may pass for a title.
         starts_with_number = any(cells and is_number(cells[0]) for cells in readings)

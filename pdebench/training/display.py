@@ -1,14 +1,13 @@
 """Progress for whoever is watching: one live line in a terminal, plain lines in a log."""
 
-import math
 import sys
-import time
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 lazy from rich.console import Console
 
-SECONDS_BETWEEN_LOG_LINES = 2.0
+SECONDS_BETWEEN_LOG_LINES, _SECONDS_BETWEEN_UPDATES = 2.0, 0.25
 
 Row = dict[str, float | None]
 
@@ -27,19 +26,37 @@ def describe_row(row: Row) -> str:
 
 
 @contextmanager
-def progress_display(visible: bool) -> Iterator[Callable[[Row], None]]:
-    if not visible:
+def progress_display(visible: bool, seconds: Callable[[], float]) -> Iterator[Callable[[Row], None]]:
+    """A thread shows the last row, so that the clock goes on while JAX compiles or a step takes long."""
+    last: Row = {"iteration": 0, "loss": None, "estimated_error": None}
+    if not visible or sys.stderr is None:
         yield lambda row: None
-    elif sys.stderr.isatty():
-        with Console(stderr=True).status("compiling", refresh_per_second=4) as status:
-            yield lambda row: status.update(describe_row(row))
-    else:
-        last = -math.inf
+        return
+    is_over, is_terminal = threading.Event(), not sys.stderr.closed and sys.stderr.isatty()
 
-        def log(row: Row) -> None:
-            nonlocal last
-            if time.monotonic() - last >= SECONDS_BETWEEN_LOG_LINES:
-                last = time.monotonic()
-                print(describe_row(row), file=sys.stderr, flush=True)
+    def lines(period: float) -> Iterator[str]:
+        is_last = False
+        while not is_last:
+            is_last = is_over.wait(period)
+            yield describe_row(last | {"seconds": seconds()})
 
-        yield log
+    def display() -> None:
+        with suppress(OSError, ValueError):  # nobody is watching any more
+            if is_terminal:
+                with Console(stderr=True).status("starting", refresh_per_second=4) as status:
+                    for line in lines(_SECONDS_BETWEEN_UPDATES):
+                        status.update(line)
+            else:
+                for line in lines(SECONDS_BETWEEN_LOG_LINES):
+                    print(line, file=sys.stderr, flush=True)
+
+    def show(row: Row) -> None:
+        nonlocal last
+        last = row
+
+    (thread := threading.Thread(target=display, daemon=True)).start()
+    try:
+        yield show
+    finally:
+        is_over.set()
+        thread.join()

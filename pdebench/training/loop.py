@@ -7,17 +7,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pdebench import memory
 from pdebench.heartbeat import Abandoned, listening
 from pdebench.settings import Settings
 from pdebench.training.clock import Clock
 from pdebench.training.display import Row
 from pdebench.training.method import Method, Outcome, State
 
-Ending = Literal["tol", "finished", "max_seconds", "not_finite", "signal"]
+Ending = Literal["tol", "finished", "max_seconds", "memory", "not_finite", "signal"]
+CUT_SHORT = ("max_seconds", "memory", "signal")
 
 _GRACE = 2.0  # the seconds that a step may go on after the run should have stopped
-_SILENCE = 2.0  # the seconds after which the last row is shown again
-_NO_ROW: Row = {"iteration": 0, "loss": None, "estimated_error": None}
+_BETWEEN_LOOKS, _SMALL = 0.2, 1e7  # the seconds between looks at the memory, unless more bytes are needed
 
 
 @dataclass
@@ -36,18 +37,19 @@ class _Watch:
 
     stop: threading.Event
     due: float  # when the run should stop
-    show_again: Callable[[], None]
-    shown: float
+    looked: float  # at the memory
+    save_if_due: Callable[[bool], None] = lambda is_urgent: None
+    is_out_of_memory: bool = False
 
-    def __call__(self) -> None:
+    def __call__(self, needed: float) -> None:
         now = time.perf_counter()
         if self.stop.is_set():
             self.due = min(self.due, now)
-        if now >= self.due + _GRACE:
+        self.save_if_due(now >= self.due)  # a kill may follow the signal
+        if needed > _SMALL or now >= self.looked + _BETWEEN_LOOKS:
+            self.looked, self.is_out_of_memory = now, needed >= memory.available()
+        if self.is_out_of_memory or now >= self.due + _GRACE:
             raise Abandoned
-        if now >= self.shown + _SILENCE:
-            self.shown = now
-            self.show_again()
 
 
 def train(
@@ -60,22 +62,25 @@ def train(
     show: Callable[[Row], None],
 ) -> tuple[Outcome, Ending, list[Row]]:
     started = saved = time.perf_counter()
-    history = checkpoint.history if checkpoint else []
-
-    def show_again() -> None:
-        show((history[-1] if history else _NO_ROW) | {"seconds": clock.seconds()["total"]})
-
-    watch = _Watch(stop, started + (settings.max_seconds or math.inf), show_again, started)
+    watch = _Watch(stop, started + (settings.max_seconds or math.inf), started)
     with clock.solving(), listening(watch):
-        current = checkpoint or Checkpoint(method.start(), history)
+        current = checkpoint or Checkpoint(method.start())
+    is_saved = False
+
+    def save_if_due(is_urgent: bool) -> None:
+        nonlocal saved, is_saved
+        is_due = is_urgent or time.perf_counter() - saved >= settings.checkpoint_seconds
+        if is_due and not is_saved:
+            current.seconds = clock.seconds()
+            save(current)
+            saved, is_saved = time.perf_counter(), True
+
+    watch.save_if_due = save_if_due
     while True:
         with clock.solving():
             outcome = _outcome_within_tol(method, current, settings.tol)
-        ending = "tol" if outcome else _ending(current, settings, stop, time.perf_counter() - started)
-        if ending or time.perf_counter() - saved >= settings.checkpoint_seconds:
-            current.seconds = clock.seconds()
-            save(current)
-            saved = time.perf_counter()
+        ending = "tol" if outcome else _ending(current, settings, watch, time.perf_counter() - started)
+        save_if_due(ending is not None)
         if ending:
             with clock.solving():
                 return outcome or method.finish(current.state), ending, current.history
@@ -84,7 +89,12 @@ def train(
                 current.state, progress = method.advance(current.state)
             except Abandoned:  # the run ends with the state before this step
                 continue
-        current.finished = bool(progress.finished)
+            except (MemoryError, RuntimeError) as error:
+                if not memory.has_run_out(error):
+                    raise
+                watch.is_out_of_memory = True
+                continue
+        current.finished, is_saved = bool(progress.finished), False
         estimate = progress.estimated_error
         current.history.append(
             {
@@ -96,7 +106,6 @@ def train(
             }
         )
         show(current.history[-1])
-        watch.shown = time.perf_counter()
 
 
 def _is_finite(history: list[Row]) -> bool:
@@ -112,13 +121,15 @@ def _outcome_within_tol(method: Method, current: Checkpoint, tol: float | None) 
     return outcome if outcome.estimated_error <= tol and not outcome.doubt else None
 
 
-def _ending(current: Checkpoint, settings: Settings, stop: threading.Event, elapsed: float) -> Ending | None:
+def _ending(current: Checkpoint, settings: Settings, watch: _Watch, elapsed: float) -> Ending | None:
     if not _is_finite(current.history):
         return "not_finite"
     if current.finished:
         return "finished"
-    if stop.is_set():
+    if watch.stop.is_set():
         return "signal"
+    if watch.is_out_of_memory:
+        return "memory"
     if settings.max_seconds is not None and elapsed >= settings.max_seconds:
         return "max_seconds"
     return None

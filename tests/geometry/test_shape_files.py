@@ -1,17 +1,23 @@
 import json
-from contextlib import nullcontext
 
 import numpy as np
 import pytest
 import trimesh
+from hypothesis import given
+from hypothesis import strategies as st
 from shape_specs import ball, box, combined, cube, layout_of, level_set, polygon, sobol
 
-from pdebench.errors import InputError
+from pdebench.errors import InputError, noting
+from pdebench.geometry.polygon_files import read_outline
 
 SHELL = [[0, 0], [4, 0], [4, 2], [0, 2], [0, 0]]
 HOLE = [[1, 1], [1.5, 1], [1.5, 1.5], [1, 1.5], [1, 1]]
 GEOMETRY = {"type": "Polygon", "coordinates": [SHELL, HOLE]}
 WKT = "POLYGON ((0 0, 4 0, 4 2, 0 2, 0 0), (1 1, 1.5 1, 1.5 1.5, 1 1.5, 1 1))"
+
+
+def shaped(kind, coordinates):
+    return {"type": kind, "coordinates": coordinates}
 
 
 def rows(vertices, pattern="{0},{1}\n"):
@@ -38,6 +44,14 @@ def from_file(name, content, shape="polygon"):
             "a.geojson",
             json.dumps({"type": "MultiPolygon", "coordinates": [[[[*p, 9] for p in SHELL], HOLE]]}),
         ),
+        ("a.geojson", json.dumps([shaped("LineString", HOLE), shaped("LineString", SHELL)])),
+        ("a.geojson", json.dumps(shaped("MultiLineString", [SHELL[:3], HOLE, SHELL[2:]]))),
+        ("a.geojson", json.dumps([shaped("Polygon", []), GEOMETRY, shaped("MultiPolygon", [[]])])),
+        (
+            "a.geojson",
+            json.dumps([GEOMETRY, shaped("MultiLineString", [SHELL, HOLE]), shaped("Point", [9, 9])]),
+        ),
+        ("a.wkt", "LINEARRING (0 0, 4 0, 4 2, 0 2, 0 0)\nLINESTRING (1 1, 1.5 1, 1.5 1.5, 1 1.5, 1 1)"),
         ("a.wkt", WKT),
         ("a.wkt", "\ufeffSRID=4326;" + WKT.lower().replace(", ", ",\r\n")),
         ("a.wkt", WKT.replace("4 0, 4 2", "2 0, 2 2") + "\nPOLYGON ((2 0, 4 0, 4 2, 2 2, 2 0))\n"),
@@ -48,6 +62,33 @@ def test_every_way_to_save_a_polygon_gives_the_same_one(name, text):
     assert layout.measure(0) == pytest.approx(7.75)
     assert layout.domain.upper.tolist() == [4, 2]
     assert layout.boundary(0, 50, sobol()).weights.sum() == pytest.approx(14)
+
+
+def square(low, high):
+    return [[low, low], [high, low], [high, high], [low, high], [low, low]]
+
+
+@pytest.mark.parametrize(
+    ("parts", "area", "told"),
+    [
+        ([shaped("Polygon", [square(0, 1)]), shaped("MultiLineString", [square(2, 4)])], 5, None),
+        ([shaped("LineString", square(k, 10 - k)) for k in (2, 0, 1)], 100 - 64 + 36, None),
+        ([shaped("Polygon", [square(0, 4)]), shaped("LineString", square(1, 2))], 16, "meant as a hole"),
+        ([shaped("Polygon", [square(0, 4)]), shaped("LineString", square(1, 2)[:-1])], 16, "is open"),
+    ],
+)
+def test_every_line_of_a_drawing_is_used_or_named(parts, area, told):
+    with noting() as notes:
+        assert from_file("a.json", json.dumps(parts)).measure(0) == pytest.approx(area)
+    assert [told in note for note in notes] == [True] * bool(told)
+
+
+@given(st.permutations(range(5)), st.integers(1, 5), st.booleans())
+def test_rings_nest_alike_in_every_format(order, count, is_reversed):
+    rings = [square(k, 10 - k)[:: -1 if is_reversed else 1] for k in order if k < count]
+    area = sum((-1) ** k * (10 - 2 * k) ** 2 for k in range(count))
+    texts = {"a.csv": rows(sum(rings, [])), "a.json": json.dumps(shaped("MultiLineString", rings))}
+    assert [read_outline(name, text.encode(), "xy").area for name, text in texts.items()] == [area] * 2
 
 
 def test_a_polygon_of_5000_vertices_whose_last_repeats_the_first_but_for_rounding():
@@ -70,6 +111,8 @@ def test_a_polygon_of_5000_vertices_whose_last_repeats_the_first_but_for_roundin
         ("a.wkt", "POINT (0 0)", "no polygon"),
         ("a.wkt", "POLYGON EMPTY", "no polygon"),
         ("a.wkt", "", "no polygon"),
+        ("a.geojson", json.dumps([GEOMETRY, shaped("Polygone", [SHELL])]), "'Polygone' is not read"),
+        ("a.wkt", f"# côté\n{WKT}".encode("cp1252"), "save it as UTF-8"),
         ("a.geojson", "{'type': 1}", "not valid JSON"),
         ("a.geojson", json.dumps({"type": "Polygon", "coordinates": SHELL}), "list of rings"),
         ("a.geojson", json.dumps({"type": "Polygon", "coordinates": [HOLE, SHELL]}), "Holes must lie"),
@@ -91,15 +134,37 @@ def test_an_stl_with_a_cavity_and_triangles_wound_either_way(form, size):
     assert set((cloud.points * cloud.normals).sum(axis=1)) == {size, -size / 2}
 
 
+def two_cubes(shift, size=1):
+    mesh = trimesh.creation.box([1] * 3) + trimesh.creation.box([size] * 3).apply_translation(shift)
+    return mesh.export(file_type="stl")
+
+
 @pytest.mark.parametrize(
-    ("shift", "overlaps"), [([0.9, 0.2, 0.1], True), ([1, 0.2, 0.1], False), ([2, 0, 0], False)]
+    ("shift", "area"), [([2, 0, 0], 12), ([1, 0, 0], 10), ([1, 0.2, 0.1], 12 - 2 * 0.72), ([1, 1, 0], 12)]
 )
-def test_bodies_of_an_stl_may_touch_but_not_overlap(shift, overlaps):
-    mesh = trimesh.creation.box([1] * 3) + trimesh.creation.box([1] * 3).apply_translation(shift)
-    with pytest.raises(InputError, match="overlap") if overlaps else nullcontext():
-        assert from_file("a.stl", mesh.export(file_type="stl"), "stl").measure(0) == pytest.approx(
-            2, rel=2e-2
-        )
+def test_bodies_of_an_stl_that_touch_are_one_solid(shift, area):
+    layout = from_file("a.stl", two_cubes(shift), "stl")
+    cloud = layout.boundary(0, 2000, sobol())
+    assert (layout.measure(0), cloud.weights.sum()) == pytest.approx((2, area), rel=2e-2)
+    assert not layout.domain.contains(cloud.points + 1e-6 * cloud.normals).any()
+    assert layout.domain.contains(cloud.points - 1e-6 * cloud.normals).all()
+
+
+@pytest.mark.parametrize(
+    ("shift", "size"), [([0.9, 0.2, 0.1], 1), ([0.5, 0, 0], 1), ([0, 0, 0], 1), ([0.25] * 3, 0.5)]
+)
+def test_bodies_of_an_stl_may_not_overlap(shift, size):
+    with pytest.raises(InputError, match="overlap"):
+        from_file("a.stl", two_cubes(shift, size), "stl")
+
+
+def test_an_stl_may_have_any_name_and_bytes_after_its_end():
+    binary, text = (trimesh.creation.box().export(file_type=form) for form in ("stl", "stl_ascii"))
+    named = text.replace("solid", "solid Gehäuse", 1).encode("cp1252")
+    for content in (binary + b"\r\n", b"solid" + binary[5:] + b"\0", named, text.upper()):
+        assert from_file("a.stl", content, "stl").measure(0) == pytest.approx(1, rel=1e-2)
+    with pytest.raises(InputError, match="not a complete STL"):
+        from_file("a.stl", text + "\n" + text[: len(text) // 2], "stl")
 
 
 def test_an_open_or_broken_stl_is_refused():

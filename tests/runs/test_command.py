@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -8,14 +9,15 @@ from small_jobs import PROBLEMS, ROD, answer_in, result_in
 
 from pdebench.configuration.catalog import GROUPS
 from pdebench.configuration.compose import compose
-from pdebench.runs.folder import FolderTaken, RunFolder
+from pdebench.runs.folder import RunFolder
+from pdebench.runs.locks import FolderTaken
 
 
 def test_a_run_fills_a_dated_folder_and_the_seed_fixes_it(command, tmp_path):
     done = command(*ROD, "plots=true")
     (folder,) = tmp_path.glob("outputs/????-??-??/??-??-??-??????")
     result = result_in(folder)
-    assert (done.status, result["format"], result["status"]) == (0, 2, "converged")
+    assert (done.status, result["format"], result["status"]) == (0, 3, "converged")
     assert result["relative_l2"] < 1e-5 and result["estimated_error"] <= 1e-6
     assert result["seconds"]["total"] >= result["seconds"]["compile"] + result["seconds"]["solve"] > 0
     assert {"device", "versions", "seed", "iterations"} < set(result)
@@ -88,16 +90,32 @@ def test_list_describes_every_choice(command):
 def test_check_echoes_and_draws(command, tmp_path):
     done = command("check", PROBLEMS / "plate.yaml", "hydra.run.dir=look")
     assert done.status == 0 and "lap(u) = 0" in done.out
-    assert [path.name for path in (tmp_path / "look").iterdir()] == ["geometry.png"]
+    assert [path.name for path in (tmp_path / "look").glob("[!.]*")] == ["geometry.png"]
     assert command("check", PROBLEMS / "walk.yaml").status == 0
     assert command("check", PROBLEMS / "rod.yaml", "~problem.boundary", "plots=false").status == 2
 
 
-def test_the_shell_hook_completes():
-    script = """eval "$(pdebench -sc install=bash)"
-    COMP_LINE='pdebench problem=flo' COMP_CWORD=1; hydra_bash_completion; echo "${COMPREPLY[@]}" """
-    path = f'PATH="{Path(sys.executable).parent}:$PATH"; '
-    assert subprocess.check_output(["bash", "-c", path + script], text=True) == "problem=flower\n"
+def test_bash_completes_choices_and_files_for_us_and_for_other_programs(tmp_path):
+    (tmp_path / "plate.yaml").touch()
+    lines = [
+        "pdebench problem=flo\t",
+        "pdebench -m problem=circle,flo\t",
+        "pdebench problem=./pl\t",
+        "dd if=./pl\t",
+    ]
+    keys = 'eval "$(pdebench -sc install=bash)"\n' + "".join(f"{line}\x01echo >>typed \n" for line in lines)
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "HOME": str(tmp_path),
+    }
+    shell = {"cwd": tmp_path, "env": environment, "capture_output": True, "start_new_session": True}
+    subprocess.run(["bash", "--norc", "-i"], input=keys.encode(), check=True, **shell)
+    assert (tmp_path / "typed").read_text().splitlines() == [
+        "pdebench problem=flower",
+        "pdebench -m problem=circle,flower",
+        "pdebench problem=./plate.yaml",
+        "dd if=./plate.yaml",
+    ]
 
 
 @pytest.mark.parametrize("name", ["007", "José's runs (2), a=b"])

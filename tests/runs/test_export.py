@@ -3,12 +3,14 @@ import shutil
 import subprocess
 import sys
 
-import meshio
 import numpy as np
 import pytest
 from small_jobs import PROBLEMS
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
 
 import pdebench
+from pdebench.runs.export import _slots
 
 
 @pytest.fixture(scope="module")
@@ -67,24 +69,60 @@ def test_refusals(command, plate, tmp_path, words, message):
     assert (done.status, done.out) == (2, "") and message in done.err
 
 
-def test_meshio_reads_the_vtk_file(command, plate, tmp_path):
+def read_vtk(path):
+    """With ParaView's own reader: the points, each cell's corners, and the values by name."""
+    reader = vtkXMLUnstructuredGridReader(file_name=str(path))
+    reader.Update()
+    grid = reader.GetOutput()
+    arrays = map(grid.GetPointData().GetArray, range(grid.GetPointData().GetNumberOfArrays()))
+    corners = vtk_to_numpy(grid.GetCells().GetConnectivityArray()).reshape(grid.GetNumberOfCells(), -1)
+    return vtk_to_numpy(grid.GetPoints().GetData()), corners, {a.GetName(): vtk_to_numpy(a) for a in arrays}
+
+
+def test_vtk_reads_the_file(command, plate, tmp_path):
     assert (
         command("export", plate, "my.field.vtu", "φ=u_x", "where(x < 2, u, 0)", "--grid", "101").status == 0
     )
-    mesh = meshio.read(tmp_path / "my.field.vtu")
-    x, y, _ = mesh.points.T
+    points, corners, values = read_vtk(tmp_path / "my.field.vtu")
+    x, y, _ = points.T
     for name in ("u", "φ", "where(x < 2, u, 0)"):
-        np.testing.assert_allclose(mesh.point_data[name].ravel(), np.exp(x) * np.cos(y), atol=1e-4)
-    corners = mesh.cells_dict["quad"]
+        np.testing.assert_allclose(values[name], np.exp(x) * np.cos(y), atol=1e-4)
     area = np.sum(x[corners] * np.roll(y[corners], -1, 1) - y[corners] * np.roll(x[corners], -1, 1)) / 2
     assert 0.97 * 0.375 < area <= 0.375
 
-    command("export", plate, "line.vtu", "--at", "y=0.25")
-    line = meshio.read(tmp_path / "line.vtu")
-    assert list(line.cells_dict) == ["line"]
-    np.testing.assert_allclose(
-        line.point_data["u"].ravel(), np.exp(line.points[:, 0]) * np.cos(0.25), atol=1e-5
-    )
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_slice_stays_in_place(command, plate, tmp_path, axis):
+    command("export", plate, "line.vtu", "--at", f"{'xy'[axis]}=0.25")
+    points, corners, values = read_vtk(tmp_path / "line.vtu")
+    assert corners.shape[1] == 2 and set(points[:, axis]) == {0.25} and not points[:, 2].any()
+    np.testing.assert_allclose(values["u"], np.exp(points[:, 0]) * np.cos(points[:, 1]), atol=1e-5)
+
+
+def test_time_takes_an_axis_that_space_leaves():
+    assert _slots([0, 1], 2) == [0, 1]  # a snapshot lies at z = 0
+    assert _slots([1, 2], 2) == [0, 1, 2]
+    assert _slots([1, 2, 3], 3) == [3, 1, 2]
+
+
+def test_eval_takes_no_unknown_for_a_coordinate_and_says_what_it_leaves_out(command, tmp_path):
+    problem = {
+        "coordinates": ["x"],
+        "unknowns": ["T"],
+        "time": [0, 1],
+        "domain": {"shape": "box", "lower": [0], "upper": [1]},
+        "equations": ["T_t = T_xx + 1"],
+        "initial": ["T = 0"],
+        "boundary": [{"where": "all", "conditions": ["T = t"]}],
+    }
+    pdebench.solve(problem, tol=1e-4, folder=tmp_path / "run", plots=False)
+    (tmp_path / "points.csv").write_text("x,s,T\n0.5,0.1,0.7\n")
+    done = command("eval", "run", "points.csv")
+    assert (done.status, done.out) == (2, "") and "no column is named 't'" in done.err
+    (tmp_path / "points.csv").write_text("name,X,t,T\nA,0.5,0.25,high\nTotal,0.5,0.25,\n")
+    done = command("eval", "run", "points.csv")
+    assert float(done.out.split(",")[-1]) == pytest.approx(0.25) and done.out.count("\n") == 2
+    assert "points.csv: line 3 starts with 'Total'" in done.err
 
 
 def peak_megabytes_of_eval(plate, tmp_path, count):

@@ -2,9 +2,12 @@ import os
 
 import numpy as np
 import pytest
+from small_jobs import PROBLEMS
 
+import pdebench
 from pdebench.configuration.problem_files import MAX_PROBLEM_BYTES, load_source
 from pdebench.errors import InputError
+from pdebench.yaml_text import parse_yaml
 
 PROBLEM = """\
 define: {k: 1}
@@ -89,3 +92,15 @@ def test_a_dict_may_hold_tuples_and_arrays_but_no_functions():
     assert load_source({"a": (1, np.arange(2), np.float32(0.5))}).document == {"a": [1, [0, 1], 0.5]}
     with pytest.raises(InputError, match="formulas as text"):
         load_source({"a": np.sin})
+
+
+@pytest.mark.parametrize(
+    ("file", "keys"),
+    [("rod", "description regions points periodic hard data kind"), ("walk", "description drift")],
+)
+def test_a_key_that_is_left_empty_is_absent(tmp_path, file, keys):
+    document = parse_yaml((PROBLEMS / f"{file}.yaml").read_text()) | dict.fromkeys(keys.split())
+    assert pdebench.load_problem(document).kind == {"rod": "pde", "walk": "bsde"}[file]
+    assert pdebench.load_problem(document | {"description": 2024})
+    with pytest.raises(pdebench.InputError, match="unknown key 'descripton'"):
+        pdebench.load_problem(document | {"descripton": None})

@@ -15,7 +15,8 @@ ENRICHED = ["poles", "sources", "layer"]  # by the family that the solution hold
 
 @pytest.mark.parametrize(
     ("format_", "method"),
-    [(1, method) for method in [*SMALL_JOBS, *ENRICHED] if method != "hp"] + [(2, own) for own in SMALL_JOBS],
+    [(1, method) for method in [*SMALL_JOBS, *ENRICHED] if method != "hp"]
+    + [(format_, own) for format_ in (2, 3) for own in SMALL_JOBS],
 )
 def test_a_stored_run_evaluates_and_resumes(command, tmp_path, format_, method):
     folder = shutil.copytree(STORED.with_name(f"format{format_}") / method, tmp_path / "run")
@@ -53,7 +54,7 @@ def test_a_run_whose_stages_took_turns_goes_on_with_the_last(tmp_path):
     folder = shutil.copytree(STORED / "turns", tmp_path / "run")
     before = pdebench.load(folder)
     after = pdebench.resume(folder, tol=1e-7)
-    assert (before.status, after.status, after.report["format"]) == ("interrupted", "converged", 2)
+    assert (before.status, after.status, after.report["format"]) == ("interrupted", "converged", 3)
     assert after.relative_l2 < 1e-7 and pdebench.load(folder).history[: len(before.history)] == before.history
     assert after.history[len(before.history)]["estimated_error"] < 1e-3  # the first pass is not done again
 
@@ -77,3 +78,13 @@ def test_a_run_that_is_asked_for_more_ends_no_worse(tmp_path, name, settings):
     assert after.estimated_error <= before["estimated_error"]
     assert after.report["iterations"] >= before["iterations"]
     assert after.relative_l2 < 3 * before["relative_l2"]
+
+
+def test_text_that_an_earlier_format_read_leniently_still_opens(command, tmp_path):
+    folder = shutil.copytree(STORED.with_name("format2") / "spectral", tmp_path / "run")
+    before = command("eval", folder, folder / "values.csv").out
+    (outline,) = (folder / "inputs").iterdir()
+    outline.write_bytes("Tôle\n".encode("cp1252") + outline.read_bytes())
+    assert command("eval", folder, folder / "values.csv").out == before
+    assert command("resume", folder, "tol=1e-10").status == 0
+    assert result_in(folder)["format"] == 3 and pdebench.load(folder).usable

@@ -16,6 +16,7 @@ from pdebench.runs.storage import load_tree, save_tree
 from pdebench.runs.verdict import verdict
 from pdebench.settings import Settings
 from pdebench.training.clock import Clock
+from pdebench.training.display import progress_display
 from pdebench.training.loop import Checkpoint, train
 from pdebench.training.method import Outcome, Progress
 
@@ -129,15 +130,50 @@ class Stalling(Halving):
         (None, None, "finished", 60, 20),
     ],
 )
-def test_a_long_step_shows_progress_and_is_abandoned_when_overdue(
+def test_a_long_step_is_preceded_by_a_checkpoint_and_is_abandoned_when_overdue(
     monkeypatch, max_seconds, signal_at, ending, seconds, steps
 ):
-    now, stop, shown, saved = [0.0], threading.Event(), [], []
+    now, stop, saved = [0.0], threading.Event(), []
     for module in ("loop", "clock"):
         monkeypatch.setattr(f"pdebench.training.{module}.time", SimpleNamespace(perf_counter=lambda: now[0]))
     method = Stalling(now, lambda second: second == signal_at and stop.set())
     settings = Settings(network=CHOICE, optimizer=CHOICE, sampler=CHOICE, max_seconds=max_seconds)
-    outcome, ended, history = train(method, settings, None, Clock(0), stop, saved.append, shown.append)
+
+    def save(checkpoint):
+        saved.append((now[0], checkpoint.state["step"]))
+
+    outcome, ended, history = train(method, settings, None, Clock(0), stop, save, lambda row: None)
     assert (ended, now[0], len(history), outcome.estimated_error) == (ending, seconds, steps, 2**-steps)
-    assert saved[-1].state["step"] == steps
-    assert [row["seconds"] for row in shown if row["iteration"] == 3][:6] == [0, 2, 4, 6, 8, 10]
+    assert (saved[0], saved[-1][1]) == ((5, 3), steps)
+
+
+def test_progress_goes_on_while_nothing_beats(monkeypatch, capsys):
+    monkeypatch.setattr("pdebench.training.display.SECONDS_BETWEEN_LOG_LINES", 0.001)
+    ticks = threading.Semaphore(0)
+    with progress_display(True, lambda: ticks.release() or 7.0) as show:
+        show({"iteration": 3, "seconds": 1.0, "loss": 0.5, "estimated_error": None})
+        while ticks.acquire() and "iteration      3     7.0 s  loss 5.000e-01" not in (
+            said := capsys.readouterr().err
+        ):
+            pass
+    assert "estimated" not in said
+
+
+class Hungry(Halving):
+    def __init__(self, eat):
+        super().__init__()
+        self.eat = eat
+
+    def advance(self, state):
+        if state["step"] == 3:
+            self.eat()
+        return super().advance(state)
+
+
+def exhaust():
+    raise RuntimeError("RESOURCE_EXHAUSTED: Out of memory allocating 8 bytes")
+
+
+@pytest.mark.parametrize("eat", [lambda: beat(1e18), lambda: np.empty(2**59), exhaust])
+def test_a_step_that_does_not_fit_in_memory_leaves_the_answer_before_it(eat):
+    assert run(Hungry(eat)) == ("stopped", 3, 2**-3)
