@@ -1,6 +1,8 @@
 """The entry point: the process's environment, the choice of command, and exit statuses."""
 
+import atexit
 import errno
+import gc
 import os
 import sys
 import time
@@ -61,5 +63,8 @@ def _prepare_process() -> None:
     os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.02")
     # Otherwise the first job takes three quarters of a GPU's memory, and the next finds none.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    # The libraries' objects live to the end. Searching them for garbage took an eighth of an easy run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # A cache that is read-only, or was cut short by a kill, costs only the time to compile.
     warnings.filterwarnings("ignore", "Error (reading|writing) persistent compilation cache")

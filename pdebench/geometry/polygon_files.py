@@ -120,7 +120,7 @@ def _csv_rings(data: bytes, axes: Sequence[str]) -> list[list[tuple[float, ...]]
 
 
 def _wkt(text: str) -> Iterator[shapely.Geometry]:
-    text = re.sub(r"(?im)^\s*#.*$|SRID=\d+;", "", text)
+    text = re.sub(r"(?im)^\s*#.*$|SRID=\d+;", "", text.replace("\r", "\n"))
     for record in filter(None, re.split(r"(?<=\))[\s;\"]*\n(?=[\s\"]*[A-Za-z])", text.strip())):
         try:
             geometry = shapely.from_wkt(record.strip(' \t\n\r";'), on_invalid="fix") or shapely.from_wkt(

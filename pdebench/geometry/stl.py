@@ -62,7 +62,7 @@ def _triangles(data: bytes) -> np.ndarray:
     if 0 <= len(data) - (end := _HEADER + _RECORD * count) < _RECORD:
         data = data[:end]
     else:  # text, in which only the solids' names can be other than ASCII
-        data = data.decode("ascii", "ignore").lower().encode()
+        data = data.decode("ascii", "ignore").lower().replace("\r", "\n").encode()
         count = data.count(b"endfacet")
     if count > MAX_TRIANGLES:
         raise InputError(f"it has {count:,} triangles and the limit is {MAX_TRIANGLES:,}; coarsen it")

@@ -8,7 +8,7 @@ pdebench:
     skew_ellipsoid: *solid
     burgers: [{tol: 1e-7}, {tol: 1e-12}]
 ngsolve:
-  install: [[ngsolve==6.2.2608, numpy]]
+  install: [[ngsolve==6.2.2608.post145.dev0, numpy]]   # the releases have no wheel for Python 3.15
   repeats: {ellipsoid: 1, skew_ellipsoid: 1}
   runs:
     poisson: [{order: 4}, {order: 6}, {order: 9}, {order: 11}]

@@ -51,7 +51,7 @@ def from_file(name, content, shape="polygon"):
             "a.geojson",
             json.dumps([GEOMETRY, shaped("MultiLineString", [SHELL, HOLE]), shaped("Point", [9, 9])]),
         ),
-        ("a.wkt", "LINEARRING (0 0, 4 0, 4 2, 0 2, 0 0)\nLINESTRING (1 1, 1.5 1, 1.5 1.5, 1 1.5, 1 1)"),
+        ("a.wkt", "LINEARRING (0 0, 4 0, 4 2, 0 2, 0 0)\rLINESTRING (1 1, 1.5 1, 1.5 1.5, 1 1.5, 1 1)"),
         ("a.wkt", WKT),
         ("a.wkt", "\ufeffSRID=4326;" + WKT.lower().replace(", ", ",\r\n")),
         ("a.wkt", WKT.replace("4 0, 4 2", "2 0, 2 2") + "\nPOLYGON ((2 0, 4 0, 4 2, 2 2, 2 0))\n"),
@@ -161,7 +161,7 @@ def test_bodies_of_an_stl_may_not_overlap(shift, size):
 def test_an_stl_may_have_any_name_and_bytes_after_its_end():
     binary, text = (trimesh.creation.box().export(file_type=form) for form in ("stl", "stl_ascii"))
     named = text.replace("solid", "solid Gehäuse", 1).encode("cp1252")
-    for content in (binary + b"\r\n", b"solid" + binary[5:] + b"\0", named, text.upper()):
+    for content in (binary + b"\r\n", b"solid" + binary[5:] + b"\0", named, text.upper().replace("\n", "\r")):
         assert from_file("a.stl", content, "stl").measure(0) == pytest.approx(1, rel=1e-2)
     with pytest.raises(InputError, match="not a complete STL"):
         from_file("a.stl", text + "\n" + text[: len(text) // 2], "stl")
