@@ -1,7 +1,9 @@
 """Whole solves, with small budgets."""
 
 import math
+from pathlib import Path
 
+import jax
 import numpy as np
 import pytest
 from bsde_cases import PROBLEMS, document
@@ -9,6 +11,7 @@ from bsde_cases import PROBLEMS, document
 import pdebench
 from pdebench.bsde.method import create
 from pdebench.bsde.problem import build_problem
+from pdebench.bsde.trainer import Trainer
 from pdebench.configuration.compose import compose
 from pdebench.runs.storage import load_tree, save_tree
 
@@ -132,3 +135,17 @@ def test_a_loose_tolerance_ends_the_run_early():
 def test_settings_that_cannot_work_are_refused(overrides, message):
     with pytest.raises(pdebench.InputError, match=message):
         solve(document(), **overrides)
+
+
+def test_no_product_in_training_may_be_taken_as_tf32(monkeypatch):
+    programs, advance = [], Trainer.advance
+
+    def spied(self, state):
+        ones = np.ones((2, 2), np.float32)
+        programs.append(jax.jit(jax.numpy.dot).lower(ones, ones).as_text())
+        return advance(self, state)
+
+    monkeypatch.setattr(Trainer, "advance", spied)
+    walk = Path(__file__).parents[1] / "runs" / "problems" / "walk.yaml"
+    pdebench.solve(walk, {"optimizer.steps": 2, "sampler.paths": 100})
+    assert programs and all("HIGHEST" in program for program in programs)

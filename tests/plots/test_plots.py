@@ -4,6 +4,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import imread
 
 import pdebench
+from pdebench.files import replacing
 from pdebench.geometry.draws import fixed_draw
 from pdebench.plots.check import plot_problem
 from pdebench.plots.run import plot_run
@@ -45,12 +46,13 @@ class Ramp:
 @pytest.fixture
 def figures(monkeypatch):
     """The figures saved, by file name."""
-    saved, save = {}, Figure.savefig
+    saved, save, paths = {}, Figure.savefig, []
 
-    def remember(figure, path, **options):
-        saved[path.stem] = figure
-        save(figure, path, **options)
+    def remember(figure, draft, **options):
+        saved[paths[-1].stem] = figure
+        save(figure, draft, **options)
 
+    monkeypatch.setattr("pdebench.plots.canvas.replacing", lambda path: paths.append(path) or replacing(path))
     monkeypatch.setattr(Figure, "savefig", remember)
     return saved
 

@@ -93,3 +93,13 @@ def test_a_network_too_large_to_factorise_trains_by_sketch(monkeypatch):
     network = {"name": "mlp", "width": 16, "depth": 2}
     result = pdebench.solve(str(PROBLEMS / "rod.yaml"), network=network, tol=1e-7)
     assert result.status == "converged" and result.relative_l2 < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"), [({}, "false"), ({"XLA_PYTHON_CLIENT_PREALLOCATE": "true"}, "true")]
+)
+def test_the_command_leaves_a_gpus_memory_to_other_jobs_unless_told_otherwise(given, expected):
+    script = "import os; from pdebench.cli.main import main; main(['list', 'sampler']); "
+    script += "print(os.environ['XLA_PYTHON_CLIENT_PREALLOCATE'])"
+    said = subprocess.check_output([sys.executable, "-c", script], env=os.environ | given, text=True)
+    assert said.split()[-1] == expected
