@@ -136,7 +136,7 @@ def test_an_abandoned_step_leaves_no_trace(x64, file, settings):
     method = Runner(compose(settings, str(PROBLEMS / file)), Controls()).method
 
     def at_fourth(beats):
-        def listener():
+        def listener(needed):
             if next(beats) == 3:
                 raise Abandoned
 

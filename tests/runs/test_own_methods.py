@@ -15,6 +15,7 @@ from own_methods import fourier, stratified
 from small_jobs import PROBLEMS, ROD, answer_in, result_in
 
 import pdebench
+from pdebench.cli.main import execute
 from pdebench.runs import solving
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -207,7 +208,7 @@ def test_a_shared_reference_is_computed_once(command, tmp_path, monkeypatch):
     )
     for seed in "01":
         command("problem=rod.yaml", "plots=false", "tol=1e-3", f"seed={seed}", f"hydra.run.dir={seed}")
-        assert command("resume", seed, "test.against=auto", "--references=shared").status == 0
+        assert execute(["resume", seed, "test.against=auto"], references=tmp_path / "shared") == 0
     assert solves.count(None) == 1 and result_in(tmp_path / "1")["relative_l2"] < 1e-3
 
 

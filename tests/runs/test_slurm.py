@@ -1,7 +1,7 @@
 import os
 import signal
-import threading
-import time
+import subprocess
+import sys
 
 import pytest
 from mock_slurm import Cluster
@@ -78,19 +78,12 @@ def test_resume_submits_no_live_job_again(submit, cluster, spawn):
     assert resumed.returncode == 1 and "2 converged, 1 unfinished" in said
 
 
-def test_a_sweep_is_split_into_arrays_that_slurm_takes(command, cluster, monkeypatch):
+def test_a_sweep_is_split_into_arrays_that_slurm_takes(cluster, monkeypatch, tmp_path):
     monkeypatch.setenv("MOST_TASKS", "2")
-    monkeypatch.setattr("pdebench.cli.slurm.MOST_IN_ARRAY", 2)
-    is_over = threading.Event()
-
-    def serve():
-        while len(cluster.states) < 3 and not is_over.is_set():
-            time.sleep(0.05)
-        for task in cluster.states:
+    script = "from pdebench.cli import main, slurm; slurm.MOST_IN_ARRAY = 2; main.main()"
+    words = [sys.executable, "-c", script, *SLURM, *ROD, "seed=0,1,2"]
+    with subprocess.Popen(words, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as sweep:
+        wait_for(RunFolder(tmp_path / "sweep/2").task.exists, sweep)
+        for task in ("100_0", "100_1", "101"):
             cluster.run(task)
-
-    (thread := threading.Thread(target=serve)).start()
-    done = command(*SLURM, *ROD, "seed=0,1,2")
-    is_over.set()
-    thread.join()
-    assert "3 converged" in done.out and [*cluster.states] == ["100_0", "100_1", "101"]
+        assert "3 converged" in sweep.communicate()[0] and len(cluster.states) == 3
