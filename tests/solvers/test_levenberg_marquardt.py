@@ -41,7 +41,7 @@ def test_a_factorisation_in_pieces_beats_and_gives_the_same_factor(monkeypatch, 
     whole = jacobian.factorize(r, d, 0 * d, jacobian.column_norms())
     expected = whole.whiten(np.eye(200))
     monkeypatch.setattr("pdebench.linalg.dense._CALL_OPERATIONS", 4e5)
-    with listening(lambda: beats.append(None)):
+    with listening(lambda needed: beats.append(None)):
         pieced = jacobian.factorize(r, d, 0 * d, jacobian.column_norms())
     assert len(beats) >= 5
     np.testing.assert_allclose(pieced.triangle, whole.triangle, atol=1e-11)
