@@ -120,7 +120,7 @@ class SymbolicScope(Interpreter):
         if variable in self._space and not along_normal and leaves(entries, "normal"):
             raise InputError("the normal has no derivative along a surface; differentiate before 'dn'")
         for entry in entries:
-            self._afford(len(walk([entry])))
+            self._afford(2 * len(walk([entry])))  # the chain rule takes a product and a sum for each
         for entry in entries if self._guard else ():
             self._guard(entry, variable)  # type: ignore[misc]
         result = _each(lambda entry: derivative(entry, variable), value)

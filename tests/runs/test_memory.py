@@ -49,12 +49,12 @@ def test_an_easy_problem_needs_little(command, free):
 
 
 def test_a_run_that_outgrows_its_memory_keeps_its_answer_and_resumes_to_the_same_end(command, tmp_path, free):
-    words = ["problem=ellipsoid", "plots=false", "tol=1e-9"]
+    words = ["problem=ellipsoid", "plots=false", "tol=1e-7"]
     free(0.15 * GB)
     assert command(*words, "hydra.run.dir=cut").status == 0
     cut = result_in(tmp_path / "cut")
     assert (cut["status"], cut["ending"]) == ("stopped", "memory") and "Memory ran out" in cut["reason"]
-    assert 1e-9 < cut["estimated_error"] < 1e-2 and cut["relative_l2"] < 5 * cut["estimated_error"]
+    assert 1e-7 < cut["estimated_error"] < 1e-2 and cut["relative_l2"] < 5 * cut["estimated_error"]
     free(10 * GB)
     assert command("resume", "cut").status == command(*words, "hydra.run.dir=whole").status == 0
     assert answer_in(tmp_path / "cut") == answer_in(tmp_path / "whole")
