@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shutil
 import uuid
 from contextlib import AbstractContextManager
@@ -169,10 +170,11 @@ def _number(cell: str | None) -> float | None:
 
 
 def _as_read(path: Path, format_: int) -> bytes:
-    """Before format 3, text was read with a mark in place of each byte that is not UTF-8."""
+    """Before format 3, a byte that is not UTF-8 was read as a mark, and a row labelled `#1` as data."""
     data = path.read_bytes()
-    is_binary = b"\0" in data or path.suffix.lower() == ".stl"
-    return data if format_ >= 3 or is_binary else data.decode(errors="replace").encode()
+    if format_ >= 3 or b"\0" in data or path.suffix.lower() == ".stl":
+        return data
+    return re.sub(r"(?m)^#(?=\w+[,;\t|] ?[-+.]?\d)", "no.", data.decode(errors="replace")).encode()
 
 
 def runs_below(path: Path) -> list[RunFolder]:

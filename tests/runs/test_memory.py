@@ -50,7 +50,7 @@ def test_an_easy_problem_needs_little(command, free):
 
 def test_a_run_that_outgrows_its_memory_keeps_its_answer_and_resumes_to_the_same_end(command, tmp_path, free):
     words = ["problem=ellipsoid", "plots=false", "tol=1e-7"]
-    free(0.15 * GB)
+    free(0.125 * GB)
     assert command(*words, "hydra.run.dir=cut").status == 0
     cut = result_in(tmp_path / "cut")
     assert (cut["status"], cut["ending"]) == ("stopped", "memory") and "Memory ran out" in cut["reason"]

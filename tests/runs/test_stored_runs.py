@@ -84,7 +84,9 @@ def test_text_that_an_earlier_format_read_leniently_still_opens(command, tmp_pat
     folder = shutil.copytree(STORED.with_name("format2") / "spectral", tmp_path / "run")
     before = command("eval", folder, folder / "values.csv").out
     (outline,) = (folder / "inputs").iterdir()
-    outline.write_bytes("Tôle\n".encode("cp1252") + outline.read_bytes())
+    header, *rows = outline.read_text().splitlines()
+    lines = ["Tôle", f"n,{header}", *(f"#{number},{row}" for number, row in enumerate(rows))]
+    outline.write_bytes("\n".join(lines).encode("cp1252"))
     assert command("eval", folder, folder / "values.csv").out == before
     assert command("resume", folder, "tol=1e-10").status == 0
     assert result_in(folder)["format"] == 3 and pdebench.load(folder).usable
