@@ -10,9 +10,12 @@ from pathlib import Path
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A file to write, with the same ending. It becomes `path` if nothing goes wrong."""
-    target = path.resolve()  # a link stays one
+def replacing(path: Path, follows_link: bool = False) -> Iterator[Path]:
+    """A file to write, with the same ending. It becomes `path` if nothing goes wrong.
+
+    Follow a link only where the user has named it: one in a run's folder may lead to any file.
+    """
+    target = path.resolve() if follows_link else path
     draft = target.with_name(f".{uuid.uuid4().hex}.partial{path.suffix}")
     try:
         yield draft

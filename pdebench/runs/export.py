@@ -90,7 +90,7 @@ def write_vtk(
     titles = [
         escape(title, {'"': "&quot;"}).encode("ascii", "xmlcharrefreplace").decode() for title in columns
     ]
-    with replacing(path) as draft:
+    with replacing(path, follows_link=True) as draft:
         unstructuredGridToVTK(
             str(draft.with_suffix("")),
             x,

@@ -12,7 +12,7 @@ import pytest
 from small_jobs import PROBLEMS, ROD, answer_in, result_in, small_job
 
 import pdebench
-from pdebench.files import SharedFolder, write_atomically
+from pdebench.files import SharedFolder, replacing
 from pdebench.runs.folder import RunFolder
 from pdebench.runs.locks import FolderTaken
 
@@ -72,8 +72,18 @@ def test_an_export_that_fails_leaves_the_old_file(spawn, run, tmp_path):
 def test_a_replaced_file_keeps_its_link_and_its_permissions(tmp_path):
     (target := tmp_path / "private").touch(0o600)
     (link := tmp_path / "link").symlink_to(target)
-    write_atomically(link, "new")
+    with replacing(link, follows_link=True) as draft:
+        draft.write_text("new")
     assert link.is_symlink() and (target.read_text(), target.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+def test_only_a_link_that_the_user_names_is_followed(command, run, tmp_path):
+    (theirs := tmp_path / "thesis.tex").write_text("mine")
+    (run / "history.csv").unlink()
+    for link in (run / "history.csv", tmp_path / "field.vtu"):
+        link.symlink_to(theirs)
+    assert command("resume", run, "tol=1e-11").status == 0 and theirs.read_text() == "mine"
+    assert command("export", run, "field.vtu").status == 0 and b"VTKFile" in theirs.read_bytes()
 
 
 def test_summarize_replaces_only_what_it_wrote(command, run, tmp_path):
