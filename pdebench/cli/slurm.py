@@ -31,7 +31,7 @@ def record_task(folder: RunFolder, cluster: str, job_id: str) -> None:
     write_atomically(folder.task, f"{cluster} {job_id}")
 
 
-def queued(folders: list[RunFolder]) -> list[Path]:
+def queued(folders: list[RunFolder]) -> set[Path]:
     """Those whose task Slurm still holds, pending or running."""
     tasks = (
         {own: own.task.read_text() for own in folders if own.task.exists()} if shutil.which("sacct") else {}
@@ -48,7 +48,7 @@ def queued(folders: list[RunFolder]) -> list[Path]:
             f"If it has forgotten one, delete its record, as in: rm {RunFolder(path).task}",
             file=sys.stderr,
         )
-    return [*live]
+    return {*live}
 
 
 @contextmanager

@@ -104,11 +104,15 @@ class Result:
         return report_text(self.report)
 
 
+def load_checkpoint(folder: RunFolder) -> dict[str, Any] | None:
+    return load_tree(folder.checkpoint) if folder.checkpoint.exists() else None
+
+
 def load_result(folder: RunFolder, job: Job) -> Result:
     """`job` is the folder's own."""
     report = folder.read_result()
     if report is None or not folder.solution.exists():
         raise InputError(f"'{folder.path}' holds no finished solution; run: pdebench resume {folder.path}")
     stored = load_tree(folder.solution)
-    checkpoint = load_tree(folder.checkpoint) if folder.checkpoint.exists() else None
+    checkpoint = load_checkpoint(folder)
     return Result(job, report, folder.read_history(), stored["parameters"], stored["figures"], checkpoint)

@@ -20,8 +20,8 @@ from pdebench.runs.locks import locked
 from pdebench.runs.precision import double_precision
 from pdebench.runs.reference import read_reference, score_against_answer, score_against_table
 from pdebench.runs.report import Report, is_complete, is_usable, job_report, record_failure, versions
-from pdebench.runs.result import Result, load_result
-from pdebench.runs.storage import load_tree, save_tree
+from pdebench.runs.result import Result, load_checkpoint, load_result
+from pdebench.runs.storage import save_tree
 from pdebench.runs.verdict import verdict
 from pdebench.training.clock import Clock
 from pdebench.training.display import Row, progress_display
@@ -181,7 +181,7 @@ def resume(folder: RunFolder, overrides: Overrides, controls: Controls) -> Resul
         if result and not overrides.keys() - job.settings.objects and is_complete(report, job):
             return result
         earlier = result if result and result.status != "failed" else None
-        stored = load_tree(folder.checkpoint) if folder.checkpoint.exists() else None
+        stored = result.checkpoint if result else load_checkpoint(folder)
         runner = Runner(job, controls, stored, earlier)
         if not earlier:
             folder.result.unlink(missing_ok=True)
